@@ -1,0 +1,1 @@
+"""The event log of a simulated Kubernetes cluster: its types, its fold, its store, its tables."""

@@ -1,0 +1,30 @@
+"""The event types. Each is a past-tense fact that knows how it changes the state."""
+
+from k8sim_events.facts import (
+    containers,
+    jobs,
+    nodes,
+    objects,
+    pods,
+    policy,
+    run,
+    volumes,
+    workloads,
+)
+from k8sim_events.facts.base import Event, fold
+
+EVENT_TYPES: dict[str, type[Event]] = {
+    name: value
+    for module in (containers, jobs, nodes, objects, pods, policy, run, volumes, workloads)
+    for name, value in vars(module).items()
+    if isinstance(value, type) and issubclass(value, Event)
+}
+"""By the name that the store's `type` column holds."""
+
+
+def type_names(*bases: type[Event]) -> list[str]:
+    """The stored names of these event types and their subtypes."""
+    return [name for name, kind in EVENT_TYPES.items() if issubclass(kind, bases)]
+
+
+__all__ = ["EVENT_TYPES", "Event", "fold", "type_names"]

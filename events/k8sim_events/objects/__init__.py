@@ -1,0 +1,1 @@
+"""Kubernetes objects as typed structs, with the rules that need nothing but the objects."""

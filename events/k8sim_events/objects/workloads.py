@@ -1,0 +1,149 @@
+"""The kinds that keep pods running."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import field
+
+from k8sim_events.objects.meta import (
+    Carried,
+    Condition,
+    Explicit,
+    IntOrPercent,
+    KubeObject,
+    Model,
+    Status,
+)
+from k8sim_events.objects.pod import PodTemplate
+from k8sim_events.objects.selectors import LabelSelector
+from k8sim_events.objects.storage import PersistentVolumeClaim
+
+REVISION = "deployment.kubernetes.io/revision"
+TEMPLATE_HASH = "pod-template-hash"
+REVISION_HASH = "controller-revision-hash"
+
+
+class RollingUpdate(Model):
+    max_surge: IntOrPercent | None = None
+    max_unavailable: IntOrPercent | None = None
+    partition: int | None = None
+
+
+class Strategy(Explicit):
+    type: Literal["RollingUpdate", "Recreate", "OnDelete"] = "RollingUpdate"
+    rolling_update: RollingUpdate | None = None
+
+
+class ReplicaSetSpec(Explicit):
+    selector: LabelSelector
+    template: PodTemplate
+    replicas: int = 1
+    min_ready_seconds: int = 0
+
+
+class DeploymentSpec(ReplicaSetSpec):
+    strategy: Strategy = field(default_factory=Strategy)
+    paused: bool = False
+    progress_deadline_seconds: int = 600
+    revision_history_limit: int = 10
+
+
+class Ordinals(Model):
+    start: int = 0
+
+
+class ClaimRetention(Explicit):
+    when_deleted: Literal["Retain", "Delete"] = "Retain"
+    when_scaled: Literal["Retain", "Delete"] = "Retain"
+
+
+class StatefulSetSpec(ReplicaSetSpec):
+    service_name: str = ""
+    pod_management_policy: Literal["OrderedReady", "Parallel"] = "OrderedReady"
+    update_strategy: Strategy = field(default_factory=Strategy)
+    volume_claim_templates: tuple[PersistentVolumeClaim, ...] = ()
+    persistent_volume_claim_retention_policy: ClaimRetention = field(default_factory=ClaimRetention)
+    ordinals: Ordinals | None = None
+    revision_history_limit: int = 10
+
+
+class DaemonSetSpec(Explicit):
+    selector: LabelSelector
+    template: PodTemplate
+    update_strategy: Strategy = field(default_factory=Strategy)
+    min_ready_seconds: int = 0
+    revision_history_limit: int = 10
+
+
+class WorkloadStatus(Status):
+    """Counts of pods are not kept up in the state: they follow from the pods, when asked for."""
+
+    conditions: tuple[Condition, ...] = ()
+    observed_generation: int = 0
+    replicas: int | None = None
+    ready_replicas: int = 0
+    available_replicas: int = 0
+    unavailable_replicas: int = 0
+    updated_replicas: int = 0
+    current_replicas: int = 0
+    current_revision: str = ""
+    update_revision: str = ""
+
+
+class DaemonSetStatus(WorkloadStatus):
+    desired_number_scheduled: int | None = None
+    current_number_scheduled: int | None = None
+    updated_number_scheduled: int = 0
+    number_ready: int | None = None
+    number_available: int = 0
+    number_unavailable: int = 0
+    number_misscheduled: int | None = None
+
+
+class ReplicaSet(KubeObject):
+    versions = ("apps/v1",)
+    plural = "replicasets"
+    short_names = ("rs",)
+
+    spec: ReplicaSetSpec
+    status: WorkloadStatus = field(default_factory=WorkloadStatus)
+
+
+class Deployment(KubeObject):
+    versions = ("apps/v1",)
+    plural = "deployments"
+    short_names = ("deploy",)
+
+    spec: DeploymentSpec
+    status: WorkloadStatus = field(default_factory=WorkloadStatus)
+
+
+class StatefulSet(KubeObject):
+    versions = ("apps/v1",)
+    plural = "statefulsets"
+    short_names = ("sts",)
+
+    spec: StatefulSetSpec
+    status: WorkloadStatus = field(default_factory=WorkloadStatus)
+
+
+class DaemonSet(KubeObject):
+    versions = ("apps/v1",)
+    plural = "daemonsets"
+    short_names = ("ds",)
+
+    spec: DaemonSetSpec
+    status: DaemonSetStatus = field(default_factory=DaemonSetStatus)
+
+
+class ControllerRevision(KubeObject):
+    """A past template of a StatefulSet or DaemonSet, at `data.spec.template`."""
+
+    versions = ("apps/v1",)
+    plural = "controllerrevisions"
+
+    revision: int
+    data: Carried = None
+
+
+Scalable: TypeAlias = Deployment | ReplicaSet | StatefulSet
+Workload: TypeAlias = Scalable | DaemonSet

@@ -1,0 +1,70 @@
+"""One run's events, wherever they are kept."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from k8sim_events.facts import Event, fold
+from k8sim_events.state import State
+
+if TYPE_CHECKING:
+    import polars as pl
+
+COLUMNS = ("seq", "time_us", "type", "subject", "born", "node", "cause", "data")
+"""`data` is the event's own fields as JSON, without those at their defaults; null if none."""
+
+
+class RunInfo(msgspec.Struct):
+    id: int
+    name: str
+    seed: int
+    start: datetime
+    """The calendar time of 0s."""
+    end_us: int
+    """How far the log reaches: the scenario's end, or the last event of an unfinished run."""
+    finished: bool
+    product_version: str
+
+
+class Log(ABC):
+    info: RunInfo
+
+    @abstractmethod
+    def inputs(self) -> bytes:
+        """What the run was made from, as JSON."""
+
+    @abstractmethod
+    def events(
+        self,
+        *,
+        after_seq: int = 0,
+        until: int | None = None,
+        types: Collection[str] | None = None,
+        subject: str | None = None,
+    ) -> Iterator[Event]:
+        """In order, up to and including the time `until`."""
+
+    @abstractmethod
+    def event(self, seq: int) -> Event: ...
+
+    @abstractmethod
+    def frame(
+        self, columns: Sequence[str] = COLUMNS, types: Collection[str] | None = None
+    ) -> "pl.DataFrame":
+        """Some of `COLUMNS`, as Int64 and String, in order. An event with no node has a null."""
+
+    @abstractmethod
+    def shapes(self) -> "pl.DataFrame":
+        """Pod specs: `id`, `priority`, `cpu_millis`, `memory_bytes`, and `requests` as JSON."""
+
+    def state_at(self, time: int | None = None) -> State:
+        """The cluster once all that happened at `time` has happened; by default, at the end."""
+        time = self.info.end_us if time is None else time
+        state = State(self.info.start)
+        for event in self.events(until=time):
+            fold(state, event)
+        state.now = time
+        return state
