@@ -1,0 +1,1 @@
+"""An event-sourced discrete-event simulator of Kubernetes."""

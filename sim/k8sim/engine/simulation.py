@@ -1,0 +1,128 @@
+"""The clock and the one way to change the cluster.
+
+Things due at the same instant happen in the order in which they were scheduled.
+"""
+
+from collections.abc import Callable, Generator
+from datetime import datetime
+from random import Random
+from typing import Any, TypeAlias, TypeVar
+
+import simpy
+
+from k8sim.engine.settings import Settings
+from k8sim_events.facts import Event, fold
+from k8sim_events.facts.run import RUN, NoticeRaised
+from k8sim_events.state import State
+from k8sim_events.state.cluster import DEFAULT_START
+
+E = TypeVar("E", bound=Event)
+Process: TypeAlias = Generator[simpy.Event, Any, None]
+Subscriber: TypeAlias = Callable[[E, Any], object]
+
+
+class Timer(simpy.Timeout):
+    """A call that waits for its time."""
+
+    def cancel(self) -> None:
+        if self.callbacks:
+            self.callbacks.clear()
+
+
+class Simulation:
+    def __init__(
+        self,
+        append: Callable[[Event], object],
+        *,
+        seed: int = 0,
+        settings: Settings | None = None,
+        paced: bool = True,
+        start: datetime = DEFAULT_START,
+    ) -> None:
+        self.env = simpy.Environment()
+        self.state = State(start)
+        self.seed = seed
+        self.settings = settings or Settings()
+        self.paced = paced
+        """Whether the control plane's clients keep to their rate limits."""
+        self.seq = 0
+        self._append = append
+        self._subscriptions: list[tuple[tuple[type[Event], ...], Subscriber[Any]]] = []
+        self._subscribers: dict[type[Event], list[Subscriber[Any]]] = {}
+        self._streams: dict[str, Random] = {}
+        self._noticed: set[str] = set()
+
+    @property
+    def now(self) -> int:
+        return self.env.now  # type: ignore[return-value]  # every delay is an int
+
+    @property
+    def settling(self) -> bool:
+        """While the starting cluster is built, whatever would take time takes none."""
+        return not self.state.settled
+
+    def emit(self, subject: str, event: Event, cause: int | None) -> int:
+        """Fold `event` into the state, append it, tell the subscribers; return its `seq`."""
+        self.seq = event.seq = self.seq + 1
+        event.time = self.now
+        event.subject = subject
+        event.cause = cause
+        record = fold(self.state, event)
+        self._append(event)
+        subscribers = self._subscribers.get(type(event))
+        if subscribers is None:
+            subscribers = self._subscribers[type(event)] = [
+                call for types, call in self._subscriptions if isinstance(event, types)
+            ]
+        for call in subscribers:
+            call(event, record)
+        return event.seq
+
+    def on(
+        self, types: type[E] | tuple[type[E], ...], call: Subscriber[E], kind: str | None = None
+    ) -> None:
+        """Have `call(event, record)` follow each event of these types, about `kind` if given.
+
+        A subscriber takes note, queues work or sets a timer. It never emits, so every
+        subscriber sees the state just as its event left it.
+        """
+        prefix = f"{kind}/"
+
+        def of_kind(event: E, record: Any) -> None:
+            if event.subject.startswith(prefix):
+                call(event, record)
+
+        listed = types if isinstance(types, tuple) else (types,)
+        self._subscriptions.append((listed, of_kind if kind else call))
+        self._subscribers.clear()
+
+    def after(self, delay: int, call: Callable[..., Any], *args: object) -> Timer:
+        timer = Timer(self.env, delay)
+        timer.callbacks.append(lambda _: call(*args))
+        return timer
+
+    def at(self, time: int, call: Callable[..., Any], *args: object) -> Timer:
+        """A time that has passed means now."""
+        return self.after(max(0, time - self.now), call, *args)
+
+    def stream(self, name: str) -> Random:
+        """A source of chance of its own, so that draws elsewhere never shift it."""
+        if name not in self._streams:
+            self._streams[name] = self.fresh_stream(name)
+        return self._streams[name]
+
+    def fresh_stream(self, name: str) -> Random:
+        """Like `stream`, from its beginning and not remembered: for names that come and go."""
+        return Random(f"{self.seed}/{name}")
+
+    def notice(self, message: str, cause: int | None = None) -> None:
+        """Tell the user, once, of something that is not simulated or was assumed."""
+        if message not in self._noticed:
+            self._noticed.add(message)
+            self.emit(RUN, NoticeRaised(message), cause)
+
+    def run_through(self, time: int) -> None:
+        """Do all that is due up to and including `time`."""
+        env = self.env
+        while env.peek() <= time:
+            env.step()
