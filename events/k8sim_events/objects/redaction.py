@@ -1,0 +1,178 @@
+"""Takes out of an object whatever may be a secret, before it can reach a log.
+
+A short digest stands in for each value, so that a change to it still starts a rollout.
+Redacting twice changes nothing.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+import msgspec
+
+from k8sim_events.durations import SECOND, parse_duration
+from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.container import Container, Handler
+from k8sim_events.objects.meta import KubeObject, ObjectMeta
+from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate, Volume
+from k8sim_events.objects.storage import StorageClass
+from k8sim_events.objects.workloads import ControllerRevision, StatefulSet, Workload
+
+T = TypeVar("T", bound=KubeObject)
+
+_DIGEST = re.compile(r"redacted-[0-9a-f]{8}")
+_SLEEP = re.compile(r"(?<![\w-])sleep\s+([0-9]{1,6}(?:\.[0-9]{1,6})?)([smh]?)(?![\w.])")
+
+_KEPT_KEYS = ("sim/", "deployment.kubernetes.io/", "kubernetes.io/config.")
+_SECRET_KEY = re.compile(
+    r"last-applied|change-cause|pass(?:w|phrase|\b)|pwd|secret|token|credential|auth|private"
+    r"|key\b|licen[sc]e|dsn|webhook|connection|cookie|signature",
+    re.IGNORECASE,
+)
+_PLAIN_VALUE = re.compile(r"(?!.*://)[\w .,:/+*%-]{0,80}")
+"""Short, and not JSON, YAML, a URL, a command line or `key=value` pairs."""
+
+_VOLUME_OPTIONS = {"csi": "volumeAttributes", "flexVolume": "options", "gitRepo": "repository"}
+_HARMLESS_WAITS = ("CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff")
+
+
+@lru_cache(maxsize=16384)
+def redact_text(text: str) -> str:
+    if not text or _DIGEST.fullmatch(text):
+        return text
+    return "redacted-" + blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()
+
+
+def redact_annotation(key: str, value: str) -> str:
+    return value if _is_harmless(key, value) else redact_text(value)
+
+
+def redact(manifest: T) -> T:
+    """Redact `manifest` in place, and return it."""
+    redact_metadata(manifest.metadata)
+    if isinstance(manifest, Pod):
+        redact_pod_spec(manifest.spec)
+        redact_pod_status(manifest.status)
+    elif isinstance(manifest, Workload | Job):
+        _redact_template(manifest.spec.template)
+        if isinstance(manifest, StatefulSet):
+            for claim in manifest.spec.volume_claim_templates:
+                redact(claim)
+    elif isinstance(manifest, CronJob):
+        redact_metadata(manifest.spec.job_template.metadata)
+        _redact_template(manifest.spec.job_template.spec.template)
+    elif isinstance(manifest, StorageClass):
+        manifest.parameters = _redact_all(manifest.parameters)
+        manifest.mount_options = _redact_words(manifest.mount_options)
+    elif isinstance(manifest, ControllerRevision):
+        manifest.data = _redact_revision(manifest.data)
+    return manifest
+
+
+def redact_metadata(meta: ObjectMeta) -> None:
+    if meta.annotations:
+        meta.annotations = {k: redact_annotation(k, v) for k, v in meta.annotations.items()}
+
+
+def redact_pod_spec(spec: PodSpec) -> None:
+    for container in spec.init_containers + spec.containers:
+        _redact_container(container)
+    for volume in spec.volumes:
+        _redact_volume(volume)
+    if spec.ephemeral_containers:
+        spec.ephemeral_containers = _redact_all(spec.ephemeral_containers)
+
+
+def redact_pod_status(status: PodStatus) -> None:
+    """A termination message is a container's last output; a failed start quotes its command."""
+    for container in status.init_container_statuses + status.container_statuses:
+        for state in (container.state, container.last_state):
+            for detail in (state.waiting, state.terminated):
+                if detail and detail.message and detail.reason not in _HARMLESS_WAITS:
+                    detail.message = redact_text(detail.message)
+
+
+@lru_cache(maxsize=4096)
+def _is_harmless(key: str, value: str) -> bool:
+    if key.startswith(_KEPT_KEYS) or value in ("true", "false"):
+        return True
+    return bool(_PLAIN_VALUE.fullmatch(value)) and not _SECRET_KEY.search(key)
+
+
+def _redact_template(template: PodTemplate) -> None:
+    redact_metadata(template.metadata)
+    redact_pod_spec(template.spec)
+
+
+def _redact_container(container: Container) -> None:
+    if container.command or container.args:
+        container.command = _redact_words(container.command)
+        container.args = _redact_words(container.args)
+    for variable in container.env:
+        variable.value = redact_text(variable.value)
+    for probe in (container.liveness_probe, container.readiness_probe, container.startup_probe):
+        if probe:
+            _redact_handler(probe)
+    if container.lifecycle:
+        for hook in (container.lifecycle.post_start, container.lifecycle.pre_stop):
+            if hook:
+                _redact_handler(hook, keep_sleep=True)
+
+
+def _redact_handler(handler: Handler, *, keep_sleep: bool = False) -> None:
+    if handler.exec:
+        command = handler.exec.command
+        handler.exec.command = (keep_sleep and _as_sleep(command)) or _redact_words(command)
+    if isinstance(request := handler.http_get, dict):
+        if "httpHeaders" in request:
+            request["httpHeaders"] = _redact_all(request["httpHeaders"])
+        if isinstance(request.get("path"), str):
+            path, mark, query = request["path"].partition("?")
+            request["path"] = path + mark + redact_text(query)
+
+
+def _as_sleep(command: tuple[str, ...]) -> tuple[str, ...]:
+    """`sleep`, the seconds that `command` sleeps in all, and its digest; empty if it does not."""
+    if len(command) == 3 and command[0] == "sleep" and _DIGEST.fullmatch(command[2]):
+        return command
+    line = " ".join(command)
+    naps = [parse_duration(number + (unit or "s")) for number, unit in _SLEEP.findall(line)]
+    return ("sleep", f"{sum(naps) / SECOND:.12g}", redact_text(line)) if naps else ()
+
+
+def _redact_volume(volume: Volume) -> None:
+    for name, source in volume.items():
+        if not isinstance(source, dict):
+            continue
+        if (options := _VOLUME_OPTIONS.get(name)) in source:
+            source[options] = _redact_all(source[options])
+        elif name == "ephemeral" and isinstance(claim := source.get("volumeClaimTemplate"), dict):
+            meta = claim.get("metadata")
+            if isinstance(meta, dict) and "annotations" in meta:
+                meta["annotations"] = _redact_all(meta["annotations"])
+
+
+def _redact_revision(data: Any) -> Any:
+    """Its template is redacted as its owner's is, so that the two still compare equal."""
+    try:
+        stated = {k: v for k, v in data["spec"]["template"].items() if k != "$patch"}
+        template = msgspec.convert(stated, PodTemplate)
+    except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
+        return _redact_all(data)  # another controller's, in a form of its own
+    _redact_template(template)
+    return {"spec": {"template": msgspec.json.decode(msgspec.json.encode(template))}}
+
+
+def _redact_words(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(redact_text, words))
+
+
+def _redact_all(value: Any) -> Any:
+    """JSON with every string and number redacted, and its keys kept."""
+    if isinstance(value, dict):
+        return {key: _redact_all(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redact_all(item) for item in value]
+    return value if value is None or isinstance(value, bool) else redact_text(str(value))

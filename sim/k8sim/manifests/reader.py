@@ -1,0 +1,168 @@
+"""Gathers the objects of files and folders into a `Bundle`."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from k8sim.manifests import limits, unsimulated
+from k8sim.manifests.bundle import Bundle, Document
+from k8sim.manifests.conversion import convert, did_you_mean
+from k8sim.manifests.decoding import Header, decode_as, decoder
+from k8sim.manifests.text import json_documents, read_bytes, too_deep
+from k8sim.manifests.versions import group_of, simulated_type
+from k8sim_events.errors import InputError
+from k8sim_events.objects.kinds import KINDS
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.pod import Pod
+
+_MAY_HOLD_OBJECTS = re.compile(r"\.(?:json|jsonl|ndjson|ya?ml|kyaml)(?:\.gz)?$", re.IGNORECASE)
+_NAMES_A_KIND = re.compile(rb"""\b(?:kind|apiVersion)["']?\s*:""")
+
+
+class _NotAnObject(InputError):
+    """A file of a folder is passed over for this, unless it holds objects too."""
+
+
+class _Stated(msgspec.Struct):
+    spec: dict[str, msgspec.Raw] | None = None
+
+
+def read_bundle(path: Path, shown_as: str, recursive: bool = True) -> Bundle:
+    """The objects in a file or a folder. Messages call it `shown_as`."""
+    reader = _Reader()
+    if path.is_dir():
+        reader.read_folder(path, shown_as, recursive)
+    else:
+        reader.read(read_bytes(path, shown_as), shown_as)
+    return reader.bundle(shown_as)
+
+
+def parse_bundle(text: str, source: str) -> Bundle:
+    reader = _Reader()
+    reader.read(text.encode(errors="replace"), source)
+    return reader.bundle(source)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._documents: list[Document] = []
+        self._left_out: Counter[str] = Counter()
+        self._passed_over = 0
+        self._notices: dict[str, str] = {}
+        """Each with the first place that called for it."""
+        self._count = 0
+        """Of objects and lists."""
+
+    def bundle(self, source: str) -> Bundle:
+        if not self._count:
+            raise InputError(f"{source}: holds no Kubernetes objects")
+        notices = [f"{text} ({place})" if place else text for text, place in self._notices.items()]
+        return Bundle(self._documents, dict(self._left_out), self._passed_over, notices)
+
+    def read_folder(self, folder: Path, shown_as: str, recursive: bool) -> None:
+        paths = []
+        for path in folder.rglob("*") if recursive else folder.iterdir():
+            if path.is_file():
+                paths.append(path.relative_to(folder))
+            if len(paths) > limits.FILES:
+                raise InputError(f"{shown_as}: holds more than the limit of {limits.FILES:,} files")
+        for path in sorted(paths):
+            before = self._count
+            hidden = any(part.startswith(".") for part in path.parts)
+            if _MAY_HOLD_OBJECTS.search(path.name) and not hidden:
+                source = f"{shown_as.rstrip('/')}/{path.as_posix()}"
+                data = read_bytes(folder / path, source)
+                try:
+                    if _NAMES_A_KIND.search(data):
+                        self.read(data, source)
+                except _NotAnObject:
+                    if self._count > before:
+                        raise
+            self._passed_over += self._count == before
+
+    def read(self, data: bytes, source: str) -> None:
+        documents = json_documents(data, source, self._duplicate_key)
+        try:
+            for number, body in enumerate(documents, 1):
+                place = f"{source}, document {number}" if len(documents) > 1 else source
+                self._add(body, place, "", "")
+        except RecursionError:
+            raise too_deep(source) from None
+        except UnicodeError:
+            raise InputError(f"{source}: not text; save it as UTF-8") from None
+        except msgspec.DecodeError as error:
+            raise InputError(f"{source}: not valid JSON: {error}") from None
+
+    def _duplicate_key(self, what: str) -> None:
+        self._notices.setdefault("of two equal keys the later stands, as with kubectl", what)
+
+    def _add(self, body: Any, source: str, api_version: str, kind: str) -> None:
+        """`api_version` and `kind` are those of a typed list, whose items may lack their own."""
+        try:
+            header = decoder(Header | list[msgspec.Raw] | None)(body)
+        except msgspec.ValidationError:
+            raise _NotAnObject(f"{source}: not a Kubernetes object or a list of them") from None
+        if header is None:
+            return
+        if isinstance(header, list):
+            self._add_items(header, source, api_version, kind)
+            return
+        api_version, kind = header.api_version or api_version, header.kind or kind
+        if kind.endswith("List") or (not kind and header.items):
+            self._count += bool(kind)
+            self._add_items(header.items or [], source, api_version, kind.removesuffix("List"))
+        elif not kind:
+            raise _no_kind(body, api_version, source)
+        else:
+            self._add_object(body, source, api_version, kind)
+
+    def _add_items(self, items: list[Any], source: str, api_version: str, kind: str) -> None:
+        for number, item in enumerate(items, 1):
+            self._add(item, f"{source}, item {number}", api_version if kind else "", kind)
+
+    def _add_object(self, body: Any, source: str, api_version: str, kind: str) -> None:
+        self._count += 1
+        if self._count > limits.OBJECTS:
+            raise InputError(f"{source}: more than the limit of {limits.OBJECTS:,} objects")
+        known = simulated_type(api_version, kind, source)
+        if known is None:
+            self._leave_out(body, source, api_version, kind)
+            return
+
+        def unknown(path: str) -> None:
+            self._notice(f"{kind} {path} is not a field of Kubernetes 1.34 and is ignored", source)
+
+        manifest = decode_as(known, body, api_version, source, unknown)
+        if api_version != manifest.api_version:
+            self._notice(
+                f"{kind} in {api_version} is read as {manifest.api_version}; "
+                "Kubernetes 1.34 no longer serves that version",
+                source,
+            )
+        for notice in unsimulated.about_fields(manifest):
+            self._notice(notice, source)
+        stated = () if known in (Pod, Node) else tuple(decoder(_Stated)(body).spec or ())
+        self._documents.append(Document(manifest, source, stated))
+
+    def _leave_out(self, body: Any, source: str, api_version: str, kind: str) -> None:
+        group = group_of(api_version)
+        name = f"{kind}.{group}" if kind in KINDS else kind
+        self._left_out[name] += 1
+        is_custom = "." in group and not group.endswith(".k8s.io")
+        if notice := unsimulated.about_kind(name, is_custom, body):
+            self._notice(notice, source)
+
+    def _notice(self, text: str, source: str) -> None:
+        self._notices.setdefault(text, source)
+
+
+def _no_kind(body: Any, api_version: str, source: str) -> InputError:
+    keys = convert(msgspec.json.decode(body), dict[str, Any], source)
+    misspelt = next((key for key in keys if did_you_mean(key, ["kind"])), "kind")
+    problem = f"{source}: not a Kubernetes object: it has no `kind`"
+    if misspelt != "kind":
+        problem += f"; is {misspelt!r} meant for it?"
+    return InputError(problem) if api_version and "metadata" in keys else _NotAnObject(problem)

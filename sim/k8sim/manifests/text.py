@@ -1,0 +1,98 @@
+"""From a file's bytes to the JSON documents in it."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+
+from k8sim.manifests import limits
+from k8sim.manifests.yaml_text import parse_yaml
+from k8sim_events.errors import InputError
+
+_OPENS_AS_JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|\])')
+
+
+def read_bytes(path: Path, shown_as: str) -> bytes:
+    """The text of a file, perhaps gzipped, in UTF-8."""
+    try:
+        size = path.stat().st_size
+        if path.suffix.lower() == ".gz":
+            data = _unpack(path, shown_as, max(size * limits.PACKING_RATIO, 64 * 2**20))
+        elif size > limits.JSON_BYTES:
+            raise InputError(f"{shown_as}: larger than the limit of {limits.JSON_BYTES >> 30} GiB")
+        else:
+            data = path.read_bytes()
+        encoding = json.detect_encoding(data)
+        return data if encoding == "utf-8" else data.decode(encoding).encode()
+    except FileNotFoundError:
+        raise InputError(f"{shown_as}: no such file or folder") from None
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or "it is damaged, or not gzipped"
+        raise InputError(f"{shown_as}: cannot be read: {reason}") from None
+    except UnicodeError:
+        raise InputError(f"{shown_as}: not text; save it as UTF-8") from None
+
+
+def _unpack(path: Path, shown_as: str, most: int) -> bytes:
+    most = min(most, limits.JSON_BYTES)
+    with gzip.open(path) as file:
+        # Measured before it is kept, so that a small file cannot fill the memory.
+        size = file.seek(most + 1)
+        if size > most:
+            raise InputError(f"{shown_as}: unpacks to more than its limit of {most >> 20} MiB")
+        file.rewind()
+        return file.read(size)
+
+
+def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
+    """Each document of JSON or YAML, as a buffer of JSON. An empty one is `null`."""
+    if _OPENS_AS_JSON.match(data):
+        try:
+            return _split_json(data)
+        except RecursionError:
+            raise too_deep(source) from None
+        except msgspec.DecodeError as error:
+            if len(data) > 16 * 2**20:  # too large to be flow-style YAML, which people type
+                raise InputError(f"{source}: not valid JSON: {error}") from None
+    return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
+
+
+def _split_json(data: bytes) -> list[Any]:
+    """One document, JSON lines, or the output of several commands in one file."""
+    try:
+        return [msgspec.json.decode(data, type=msgspec.Raw)]
+    except msgspec.DecodeError as error:
+        if "trailing characters" not in str(error):
+            raise
+    return msgspec.json.Decoder(msgspec.Raw).decode_lines(data)
+
+
+def too_deep(source: str) -> InputError:
+    return InputError(f"{source}: nested deeper than the limit of {limits.DEPTH} levels")
+
+
+def load_document(path: Path, shown_as: str) -> Any:
+    """The one YAML or JSON document in a file, as builtins; None for an empty file."""
+    return _only_document(read_bytes(path, shown_as), shown_as)
+
+
+def parse_document(text: str, source: str) -> Any:
+    """Like `load_document`, for text."""
+    return _only_document(text.encode(errors="replace"), source)
+
+
+def _only_document(data: bytes, source: str) -> Any:
+    documents = [value for value in parse_yaml(data, source, _refuse) if value is not None]
+    if len(documents) > 1:
+        raise InputError(f"{source}: holds {len(documents)} documents, where one is expected")
+    # Through JSON, so that what aliases shared is separate.
+    return msgspec.json.decode(msgspec.json.encode(documents[0])) if documents else None
+
+
+def _refuse(duplicate: str) -> NoReturn:
+    raise InputError(f"{duplicate}; keep one")

@@ -1,0 +1,79 @@
+"""What could change a result and is not simulated. Simulating one takes it off these tables."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from k8sim.manifests.decoding import pod_spec_of
+from k8sim_events.objects.batch import Job
+from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.pod import PodSpec
+
+_WEBHOOKS = "pods are admitted as their manifests have them, with nothing injected or refused"
+_DEVICES = "devices claimed through it do not limit where pods go"
+
+KINDS = {
+    "HorizontalPodAutoscaler": "replica counts stay as they are set",
+    "ScaledObject": "replica counts stay as they are set",
+    "ScaledJob": "it starts no Jobs",
+    "VerticalPodAutoscaler": "requests stay as they are set",
+    "ReplicationController": "it makes no pods of its own; use a Deployment",
+    "MutatingWebhookConfiguration": _WEBHOOKS,
+    "ValidatingWebhookConfiguration": _WEBHOOKS,
+    "MutatingAdmissionPolicy": _WEBHOOKS,
+    "ValidatingAdmissionPolicy": _WEBHOOKS,
+    "ResourceClaim": _DEVICES,
+    "ResourceClaimTemplate": _DEVICES,
+    "ResourceSlice": _DEVICES,
+    "CSINode": "a node may attach any number of volumes",
+    "CSIStorageCapacity": "storage never runs out",
+    "NodePool": "no nodes are added or removed for it",
+    "Provisioner": "no nodes are added or removed for it",
+    "PodGroup": "its pods are scheduled one by one",
+    "ClusterQueue": "Jobs do not wait for its quota",
+}
+"""Kinds that are left out, with what follows. Other kinds are only counted."""
+
+_CUSTOM_WORKLOAD = "it makes no pods, though those that a dump holds for it are kept running"
+_WORKLOAD_KEYS = {"replicas", "instances", "template", "podTemplate", "jobTemplate"}
+_SIMULATED_FINALIZERS = ("kubernetes.io/p", "batch.kubernetes.io/", "service.kubernetes.io/")
+
+_POD_FIELDS: dict[str, Callable[[PodSpec], object]] = {
+    "readinessGates are not simulated: they count as passed": lambda spec: spec.readiness_gates,
+    f"resourceClaims are not simulated: {_DEVICES}": lambda spec: spec.resource_claims,
+}
+_FIELDS: dict[str, Callable[[Manifest], object]] = {
+    "finalizers are not simulated: they hold up no deletion": lambda obj: (
+        obj.metadata.finalizers
+        and any(not name.startswith(_SIMULATED_FINALIZERS) for name in obj.metadata.finalizers)
+    ),
+    "managedBy is not simulated: the built-in controller runs the Job": lambda obj: (
+        isinstance(obj, Job) and obj.spec.managed_by not in (None, "kubernetes.io/job-controller")
+    ),
+    "attach limits are not simulated: a node may attach any number of volumes": lambda obj: (
+        isinstance(obj, Node)
+        and any(name.startswith("attachable-volumes-") for name in obj.status.allocatable)
+    ),
+}
+
+
+def about_kind(kind: str, is_custom: bool, body: Any) -> str:
+    """The notice for an object that is left out; empty if it is harmless."""
+    effect = KINDS.get(kind)
+    if effect is None and is_custom:
+        match msgspec.json.decode(body):
+            case {"spec": dict() as spec} if spec.keys() & _WORKLOAD_KEYS:
+                effect = _CUSTOM_WORKLOAD
+    return f"{kind} is not simulated: {effect}" if effect else ""
+
+
+def about_fields(manifest: Manifest) -> Iterator[str]:
+    for notice, applies in _FIELDS.items():
+        if applies(manifest):
+            yield notice
+    if found := pod_spec_of(manifest):
+        for notice, is_set in _POD_FIELDS.items():
+            if is_set(found[1]):
+                yield notice

@@ -1,0 +1,58 @@
+"""Which type an `apiVersion` and a `kind` stand for, retired versions included."""
+
+from typing import Any
+
+from k8sim.manifests.conversion import did_you_mean
+from k8sim_events.errors import InputError
+from k8sim_events.objects.kinds import KINDS, Manifest
+
+_OLD_APPS = ("apps/v1beta2", "apps/v1beta1", "extensions/v1beta1")
+_RETIRED = {
+    "PodDisruptionBudget": ("policy/v1beta1",),
+    "CronJob": ("batch/v1beta1", "batch/v2alpha1"),
+    "PriorityClass": ("scheduling.k8s.io/v1beta1", "scheduling.k8s.io/v1alpha1"),
+    "RuntimeClass": ("node.k8s.io/v1beta1",),
+    "StorageClass": ("storage.k8s.io/v1beta1",),
+    # The versions before this one had other defaults for selectors and strategies.
+    **dict.fromkeys(("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"), ("apps/v1beta2",)),
+}
+"""Versions that 1.34 no longer serves, and whose objects mean the same in today's."""
+
+_SIMULATED_GROUPS = {"", "apps", "batch", "policy", "extensions"}
+_THEIR_OTHER_KINDS = (
+    *("Binding", "ComponentStatus", "ConfigMap", "Endpoints", "Event", "Eviction", "Ingress"),
+    *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
+    *("Secret", "ServiceAccount", "Status"),
+)
+
+
+def group_of(api_version: str) -> str:
+    return api_version.rpartition("/")[0]
+
+
+def simulated_type(api_version: str, kind: str, source: str) -> type[Manifest] | None:
+    """None for a kind that is not simulated, or a custom resource that shares a name."""
+    known = KINDS.get(kind)
+    group = group_of(api_version)
+    if known is None:
+        suggestion = did_you_mean(kind, [*KINDS, *_THEIR_OTHER_KINDS])
+        if group in _SIMULATED_GROUPS and kind not in _THEIR_OTHER_KINDS and suggestion:
+            raise InputError(f"{source}: there is no kind {kind!r}{suggestion}")
+        return None
+    if api_version in known.versions or api_version in _RETIRED.get(kind, ()):
+        return known
+    if "." in group and group != group_of(known.versions[0]):
+        return None  # only a custom resource's group has a dot, among these kinds' namesakes
+    problem = f"is not served in {api_version!r}" if api_version else "has no apiVersion"
+    selector = ", which needs spec.selector" if api_version in _OLD_APPS else ""
+    raise InputError(f"{source}: this {kind} {problem}; use {known.versions[0]}{selector}")
+
+
+def upgrade(fields: dict[str, Any], known: type[Manifest]) -> None:
+    """Rewrite an object of a retired version in today's."""
+    fields["apiVersion"] = known.versions[0]
+    spec = fields.get("spec")
+    if known.__name__ == "PodDisruptionBudget" and isinstance(spec, dict):
+        selector = spec.get("selector")
+        if isinstance(selector, dict) and not any(selector.values()):
+            del spec["selector"]  # it matched no pod then, and would match every pod now

@@ -1,0 +1,165 @@
+"""YAML as kubectl reads it.
+
+libyaml parses; the values are built here from its events. PyYAML's own loaders differ from
+kubectl's on plain scalars, recurse without bound, and expand aliases without a cap.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+from k8sim.manifests import limits
+from k8sim_events.errors import InputError
+
+_WORDS: dict[str, bool | None] = {
+    spelling: value
+    for words, value in (("y yes true on", True), ("n no false off", False), ("~ null ", None))
+    for word in words.split(" ")
+    for spelling in (word, word.title(), word.upper())
+}
+_INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(0[0-7]*)|[1-9][0-9]*)")
+_FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "float", "int", "null")}
+
+
+def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
+    """The documents in `data`, as JSON values. Of two equal keys the later stands."""
+    if len(data) > limits.YAML_BYTES:
+        raise InputError(
+            f"{source}: larger than the limit of {limits.YAML_BYTES >> 20} MiB for YAML; "
+            "save it with `-o json`"
+        )
+    try:
+        return list(_Builder(data, source, on_duplicate).documents())
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        raise InputError(
+            f"{source}{place}: not valid YAML or JSON: {error.problem}{_advice(data, error)}"
+        ) from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(
+            f"{source}: not text: {error.reason} at byte {error.position}; save it as UTF-8"
+        ) from None
+
+
+def _advice(data: bytes, error: yaml.MarkedYAMLError) -> str:
+    number = error.problem_mark.line if error.problem_mark else 0
+    line = data.split(b"\n", number + 1)[: number + 1][-1]
+    if line.lstrip(b" ").startswith(b"\t"):
+        return "; indent with spaces, not tabs"
+    if b"{{" in line:
+        return "; if this is a template, render it first, as with `helm template`"
+    return f" {error.context}" if error.context else ""
+
+
+@lru_cache(maxsize=8192)
+def _resolve(text: str) -> Any:
+    """A plain scalar, by the rules of go-yaml 2: `on` is true, and `12:30` and dates are text."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "+-.0123456789" or len(text) > 100:
+        return text
+    digits = text.replace("_", "")
+    if found := _INTEGER.fullmatch(digits):
+        return int(digits, 8 if found[1] else 0)
+    if _FLOAT.fullmatch(digits) and abs(number := float(digits)) != float("inf"):
+        return int(number) if number.is_integer() and abs(number) < 2**63 else number
+    return text
+
+
+class _Builder:
+    def __init__(self, data: bytes, source: str, on_duplicate: Callable[[str], object]) -> None:
+        self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
+        self._source = source
+        self._on_duplicate = on_duplicate
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._values = self._characters = 0
+        """Built so far, with aliases written out."""
+        self._aliased_values = self._aliased_characters = 0
+
+    def documents(self) -> Iterator[Any]:
+        while event := self._next():
+            if isinstance(event, yaml.DocumentStartEvent):
+                self._anchors.clear()
+                yield self._value(self._next(), 0)
+
+    def _value(self, event: Any, depth: int) -> Any:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event)
+        values, characters = self._values, self._characters
+        self._values += 1
+        if kind is yaml.ScalarEvent:
+            value = event.value
+            self._characters += len(value)
+            if event.implicit[0] or event.tag in _TYPED_TAGS:
+                value = _resolve(value)
+        elif depth >= limits.DEPTH:
+            raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
+        elif kind is yaml.MappingStartEvent:
+            value = self._mapping(depth + 1)
+        else:
+            value = []
+            while type(item := self._next()) is not yaml.SequenceEndEvent:
+                value.append(self._value(item, depth + 1))
+        if event.anchor:
+            size = self._values - values, self._characters - characters
+            self._anchors[event.anchor] = value, *size
+        return value
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        merged: set[str] = set()
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            key = self._value(event, depth)
+            value = self._value(self._next(), depth)
+            if type(key) is not str:
+                key = self._key_text(key, event)
+            if key == "<<" and getattr(event, "implicit", (False,))[0]:
+                for other in reversed(value) if isinstance(value, list) else [value]:
+                    if not isinstance(other, dict):
+                        raise self._error(event, "`<<` must be followed by a mapping to merge")
+                    mapping |= other
+                    merged |= other.keys()
+                continue
+            if key in mapping and key not in merged:
+                self._on_duplicate(f"{self._place(event)}: the key {key!r} is there twice")
+            mapping[key] = value
+        return mapping
+
+    def _key_text(self, key: Any, event: Any) -> str:
+        if key is None or isinstance(key, dict | list):
+            raise self._error(
+                event,
+                "a key must be text; if this is a template, render it first (`helm template`)",
+            )
+        return str(key).lower()
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._error(event, "an alias has no anchor before it; quote text that has a `*`")
+        value, values, characters = self._anchors[event.anchor]
+        self._values += values
+        self._characters += characters
+        self._aliased_values += values
+        self._aliased_characters += characters
+        if (
+            self._aliased_values > limits.ALIASED_VALUES
+            or self._aliased_characters > limits.ALIASED_CHARACTERS
+        ):
+            raise self._error(
+                event,
+                f"aliases expand past the limit of {limits.ALIASED_VALUES:,} values "
+                f"or {limits.ALIASED_CHARACTERS >> 20} MiB",
+            )
+        return value
+
+    def _place(self, event: Any) -> str:
+        return f"{self._source}, line {event.start_mark.line + 1}"
+
+    def _error(self, event: Any, problem: str) -> InputError:
+        return InputError(f"{self._place(event)}: {problem}")
