@@ -31,6 +31,11 @@ class BudgetStatus(Status, omit_defaults=False):
     disruptions_allowed: int = 0
     conditions: tuple[Condition, ...] = ()
 
+    @property
+    def failure(self) -> str:
+        """Why the disruption controller could not count the pods; empty if it could."""
+        return next((each.message for each in self.conditions if each.reason == "SyncFailed"), "")
+
 
 class PodDisruptionBudget(KubeObject):
     versions = ("policy/v1",)

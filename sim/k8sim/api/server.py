@@ -1,17 +1,45 @@
 """The requests that change objects."""
 
-from k8sim.api.errors import Refused
+from collections.abc import Container
+
+from msgspec.structs import replace
+
+from k8sim.api import admission, limit_ranger
+from k8sim.api.admission import Denied
+from k8sim.api.budgets import Budgets
+from k8sim.api.builtin import BUILT_IN, IMMORTAL_NAMESPACES, SYSTEM_CLASSES, SYSTEM_NAMESPACES
+from k8sim.api.changes import changes
+from k8sim.api.defaults import generate_job_selector, with_defaults
+from k8sim.api.errors import already_exists, forbidden, not_found
+from k8sim.api.eviction import Evictions
+from k8sim.api.pod_admission import PodAdmission
+from k8sim.api.quotas import Quotas
 from k8sim.engine import Simulation
+from k8sim_events.facts.base import generated_uid
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined
-from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
-from k8sim_events.facts.pods import PodBound, PodCreated, PodDeleted, PodRemoved, PodTerminating
+from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, OwnerChanged
+from k8sim_events.facts.pods import (
+    PodBound,
+    PodCreated,
+    PodDeleted,
+    PodEvicted,
+    PodRemoved,
+    PodRespecified,
+    PodTerminating,
+)
+from k8sim_events.facts.policy import NamespaceTerminating
 from k8sim_events.facts.workloads import WorkloadCreated
+from k8sim_events.objects.batch import Job
+from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.meta import ObjectMeta, OwnerReference, controller_among, make_ref
 from k8sim_events.objects.node import Node
-from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
+from k8sim_events.objects.policy import LimitRange, PriorityClass
 from k8sim_events.objects.shape import Shape
+from k8sim_events.objects.storage import PersistentVolumeClaim
 from k8sim_events.objects.workloads import DaemonSet, Workload
-from k8sim_events.state import LivePod, Record
+from k8sim_events.state import LivePod, Record, State
 
 _NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 
@@ -22,52 +50,232 @@ class Api:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._state = sim.state
+        self._pods = PodAdmission(sim)
+        self._quotas = Quotas(sim)
+        self.budgets = Budgets(sim)
+        self._evictions = Evictions(sim, self.budgets)
+
+    def create_built_ins(self, cause: int, given: Container[str] = ()) -> None:
+        """Create the system's namespaces and PriorityClasses, but for the refs that are `given`."""
+        for obj in BUILT_IN:
+            if obj.ref not in given and obj.ref not in self._state.objects:
+                self.create(obj, cause)
+
+    def shape_of(self, spec: PodSpec) -> Shape:
+        """The one Shape of a spec that needs no admission, as a dump's pod has."""
+        return self._pods.shape_of(spec)
+
+    def admit(self, manifest: Manifest) -> Manifest:
+        """What `create` would store, without storing it."""
+        if not isinstance(manifest, Pod):
+            return self._admit_object(manifest)
+        meta = manifest.metadata
+        namespace = meta.namespace or "default"
+        name, shape = self._admit_pod(namespace, meta, manifest.spec)
+        meta = ObjectMeta(name, namespace, "", "", meta.labels, meta.annotations, manifest.owners)
+        spec = replace(shape.spec, node_name=manifest.spec.node_name)
+        return Pod(api_version="v1", metadata=meta, spec=spec)
 
     def create(self, manifest: Manifest, cause: int) -> Record:
         """Create an object of any kind, leaving `manifest` as it is."""
-        obj = manifest.detached()
-        meta = obj.metadata
-        meta.namespace = (meta.namespace or "default") if obj.namespaced else ""
-        while not meta.name or (not manifest.name and self._state.find(obj.ref)):
-            letters = self._sim.stream("names").choices(_NAME_LETTERS, k=5)
-            meta.name = meta.generate_name[:58] + "".join(letters)
-        if self._state.find(obj.ref):
-            raise Refused("AlreadyExists", f'{obj.plural} "{obj.name}" already exists')
-        workload = self._state.workload_of(obj.namespace, obj.controller)
-        if isinstance(obj, Pod):
-            node, obj.spec.node_name = obj.spec.node_name, ""
-            created = PodCreated(Shape(obj.spec), obj.labels, obj.annotations, obj.owners, workload)
-            born = self._sim.emit(obj.ref, created, cause)
-            if node:
-                self._sim.emit(obj.ref, PodBound(node=node, preassigned=True), born)
-            return self._state.pods[obj.ref]
+        if isinstance(manifest, Pod):
+            meta = manifest.metadata
+            return self._create_pod(meta.namespace or "default", meta, manifest.spec, cause)
+        obj = self._admit_object(manifest)
         if isinstance(obj, Node):
             self._sim.emit(obj.ref, NodeJoined(obj), cause)
         elif isinstance(obj, Workload):
             replicas = 0 if isinstance(obj, DaemonSet) else obj.spec.replicas
+            workload = self._state.workload_of(obj.namespace, obj.controller)
             self._sim.emit(obj.ref, WorkloadCreated(obj, replicas, workload), cause)
         else:
             self._sim.emit(obj.ref, ObjectCreated(obj), cause)
         return self._state.objects[obj.ref]
 
-    def delete(self, record: Record, cause: int, by: str, grace_seconds: int | None = None) -> None:
+    def create_pod(
+        self, owner: Manifest, template: PodTemplate, cause: int, name: str = ""
+    ) -> LivePod:
+        """Create a controller's pod. Without `name`, it is named after `owner`."""
+        given = template.metadata
+        prefix = given.generate_name or f"{owner.name}-"
+        meta = ObjectMeta(
+            name, "", prefix, "", given.labels, given.annotations, (owner.as_owner(),)
+        )
+        return self._create_pod(owner.namespace, meta, template.spec, cause)
+
+    def update(self, manifest: Manifest, cause: int) -> Record:
+        """Make an object what `manifest` says. If nothing differs, nothing is logged."""
+        new = with_defaults(manifest)
+        record = self._state.find(new.ref)
+        if record is None:
+            raise not_found(new.kind, new.name)
+        old = with_defaults(_as_manifest(record))
+        events = list(changes(old, new))
+        if isinstance(record, LivePod) and isinstance(new, Pod) and isinstance(old, Pod):
+            if new.spec != old.spec:
+                shape = self.shape_of(replace(new.spec, node_name=""))
+                events.append(PodRespecified(shape, record.shape))
+        for event in events:
+            self._sim.emit(record.ref, event, cause)
+        if new.owners != old.owners:
+            self.set_owners(record, new.owners, cause)
+        return record
+
+    def set_owners(self, record: Record, owners: tuple[OwnerReference, ...], cause: int) -> None:
+        """Adopt or orphan an object. Its own pods then belong to another workload."""
+        workload = self._state.workload_of(record.namespace, controller_among(owners))
+        changed = self._sim.emit(record.ref, OwnerChanged(owners, record.owners, workload), cause)
+        for pod in list(self._state.family(record.uid).pods.values()):
+            if pod.workload != (workload := self._state.workload_of(pod.namespace, pod.controller)):
+                self._sim.emit(pod.ref, OwnerChanged(pod.owners, pod.owners, workload), changed)
+
+    def delete(
+        self,
+        record: Record,
+        cause: int,
+        by: str,
+        grace_seconds: int | None = None,
+        orphan: bool = False,
+    ) -> None:
+        """The garbage collector deletes what the object owns, unless that is left an `orphan`."""
+        if not isinstance(record, LivePod) and self._state.objects.get(record.ref) is not record:
+            return
+        if isinstance(record, Namespace) and record.name in IMMORTAL_NAMESPACES:
+            raise forbidden(record.kind, record.name, "this namespace may not be deleted")
+        if isinstance(record, PriorityClass) and record.name in SYSTEM_CLASSES:
+            why = "this is a system priority class and cannot be deleted"
+            raise forbidden(record.kind, record.name, why)
         if isinstance(record, LivePod):
             self.terminate(record, PodDeleted(by), cause, grace_seconds)
-        else:
+        elif not isinstance(record, Namespace):
             event = NodeDeleted() if isinstance(record, Node) else ObjectDeleted()
-            self._sim.emit(record.ref, event, cause)
+            cause = self._sim.emit(record.ref, event, cause)
+        elif record.metadata.deletion_timestamp is None:
+            self._sim.emit(record.ref, NamespaceTerminating(), cause)
+        if orphan:
+            for dependent in dependents(self._state, record.uid):
+                others = tuple(owner for owner in dependent.owners if owner.uid != record.uid)
+                self.set_owners(dependent, others, cause)
+
+    def evict(self, pod: LivePod, cause: int, grace_seconds: int | None = None) -> None:
+        """The Eviction API: a deletion that budgets may refuse."""
+        if pod.removed:
+            raise not_found("Pod", pod.name)
+        self._evictions.check(pod, cause)
+        self.terminate(pod, PodEvicted(), cause, grace_seconds)
 
     def terminate(
         self, pod: LivePod, how: PodTerminating, cause: int, grace_seconds: int | None = None
     ) -> None:
-        """Delete a pod. Its kubelet removes it, unless there is no grace to wait for."""
-        if grace_seconds is None:
-            grace_seconds = pod.spec.termination_grace_period_seconds
+        """Delete a pod. Its kubelet removes it, unless there is no grace to wait for.
+
+        Deleting it again can only shorten the grace, which still counts from the first time.
+        """
+        if pod.removed:
+            return
+        if pod.static and pod.node in self._state.nodes:
+            self._sim.notice(
+                f"{pod.ref} is a static pod: deleting its mirror does not stop it, and the "
+                "kubelet puts the mirror back",
+                cause,
+            )
+            return
         if not pod.node or pod.finished:
             grace_seconds = 0
-        if pod.removed or (pod.terminating and grace_seconds >= pod.grace_seconds > 0):
+        elif grace_seconds is None:
+            own = pod.spec.termination_grace_period_seconds
+            grace_seconds = pod.grace_seconds if pod.terminating else own
+        elif grace_seconds < 0:
+            grace_seconds = 1
+        if pod.terminating and grace_seconds >= pod.grace_seconds > 0:
             return
         how.grace_seconds = grace_seconds
         began = self._sim.emit(pod.ref, how, cause)
         if not grace_seconds:
             self._sim.emit(pod.ref, PodRemoved(), began)
+
+    def _create_pod(self, namespace: str, meta: ObjectMeta, spec: PodSpec, cause: int) -> LivePod:
+        name, shape = self._admit_pod(namespace, meta, spec)
+        ref, owners = f"Pod/{namespace}/{name}", meta.owner_references
+        workload = self._state.workload_of(namespace, controller_among(owners)) if owners else ""
+        created = PodCreated(shape, meta.labels, meta.annotations, owners, workload)
+        born = self._sim.emit(ref, created, cause)
+        if spec.node_name:
+            self._sim.emit(ref, PodBound(node=spec.node_name, preassigned=True), born)
+        return self._state.pods[ref]
+
+    def _admit_pod(self, namespace: str, meta: ObjectMeta, spec: PodSpec) -> tuple[str, Shape]:
+        name = meta.name
+        try:
+            self._check_namespace(namespace)
+            shape = self._pods.admit(spec, namespace, meta.labels)
+            name = name or self._generate_name("Pod", namespace, meta.generate_name)
+            if namespace in self._quotas.accounts:
+                self._quotas.check_pod(namespace, shape.spec)
+        except Denied as denied:
+            raise forbidden("Pod", meta.name or meta.generate_name, str(denied)) from None
+        if f"Pod/{namespace}/{name}" in self._state.pods:
+            raise already_exists("Pod", name)
+        return name, shape
+
+    def _admit_object(self, manifest: Manifest) -> Manifest:
+        obj = with_defaults(manifest)
+        given = obj.metadata
+        obj.metadata = ObjectMeta(
+            given.name or self._generate_name(obj.kind, obj.namespace, given.generate_name),
+            given.namespace,
+            given.generate_name,
+            generated_uid(self._sim.seq + 1) if isinstance(obj, Job) else "",
+            given.labels,
+            given.annotations,
+            given.owner_references,
+            given.finalizers,
+        )
+        try:
+            if obj.namespaced:
+                self._check_namespace(obj.namespace)
+            if isinstance(obj, Node) and not self._sim.settling:
+                admission.taint_not_ready(obj)
+            elif isinstance(obj, Job):
+                generate_job_selector(obj)
+            elif isinstance(obj, PriorityClass):
+                admission.check_one_default(obj, self._state)
+            elif isinstance(obj, PersistentVolumeClaim):
+                admission.set_default_storage_class(obj, self._state)
+                ranges = self._state.in_namespace(LimitRange, obj.namespace).values()
+                limit_ranger.check_claim(obj, ranges)
+            self._quotas.check_object(obj)
+        except Denied as denied:
+            raise forbidden(obj.kind, obj.name, str(denied)) from None
+        if obj.ref in self._state.objects:
+            raise already_exists(obj.kind, obj.name)
+        return obj
+
+    def _check_namespace(self, name: str) -> None:
+        namespace = self._state.objects.get(f"Namespace/{name}")
+        if namespace is None and name not in SYSTEM_NAMESPACES:
+            raise not_found("Namespace", name)
+        if namespace and namespace.metadata.deletion_timestamp:
+            raise Denied(
+                f"unable to create new content in namespace {name} because it is being terminated"
+            )
+
+    def _generate_name(self, kind: str, namespace: str, prefix: str) -> str:
+        while True:
+            name = prefix[:58] + "".join(self._sim.stream("names").choices(_NAME_LETTERS, k=5))
+            if not self._state.find(make_ref(kind, namespace, name)):
+                return name
+
+
+def dependents(state: State, uid: str) -> list[Record]:
+    family = state.family(uid)
+    return [*family.objects.values(), *family.pods.values()]
+
+
+def _as_manifest(record: Record) -> Manifest:
+    if not isinstance(record, LivePod):
+        return record
+    meta = ObjectMeta(
+        record.name, record.namespace, "", "", record.labels, record.annotations, record.owners
+    )
+    return Pod(metadata=meta, spec=replace(record.spec, node_name=record.node))
