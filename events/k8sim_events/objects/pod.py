@@ -74,6 +74,11 @@ class PodSpec(Model):
     share_process_namespace: bool | None = None
     subdomain: str = ""
 
+    @property
+    def lasting_containers(self) -> tuple[Container, ...]:
+        """Those that run for as long as the pod does: app containers, then sidecars."""
+        return (*self.containers, *(each for each in self.init_containers if each.is_sidecar))
+
 
 class PodTemplate(Model):
     metadata: ObjectMeta = field(default_factory=ObjectMeta)

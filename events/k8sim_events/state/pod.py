@@ -60,8 +60,11 @@ class LivePod(msgspec.Struct, omit_defaults=True):
     ready_changed_at: int | None = None
     serving: bool = False
     containers: dict[str, ContainerRecord] = {}
+    initialized: int = 0
+    """How many of its init containers it has got past, which matters while it is Pending."""
     usage: Amounts | None = None
     """None while it uses just what it requests."""
+    throttled_millis: int = 0
 
     terminating_since: int | None = None
     grace_seconds: int = 0
@@ -94,6 +97,15 @@ class LivePod(msgspec.Struct, omit_defaults=True):
     def active(self) -> bool:
         """Whether its controller counts it as a replica."""
         return self.terminating_since is None and self.finished_at is None and not self.removed
+
+    @property
+    def restarts(self) -> int:
+        return sum(record.restarts for record in self.containers.values())
+
+    @property
+    def current_usage(self) -> Amounts:
+        """What it uses while it runs."""
+        return self.shape.requests if self.usage is None else self.usage
 
     @property
     def static(self) -> bool:

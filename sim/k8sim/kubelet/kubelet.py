@@ -1,0 +1,136 @@
+"""The kubelets of all nodes: which event sets off what."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from k8sim.api import Api
+from k8sim.engine import Simulation
+from k8sim.kubelet.behaviour import Behaviour
+from k8sim.kubelet.lifecycle import Lifecycle
+from k8sim.kubelet.node_status import NodeStatus
+from k8sim.kubelet.plan import Planner
+from k8sim.kubelet.pressure import CONDITIONS, Pressure
+from k8sim.kubelet.worker import Agenda, Host, Worker
+from k8sim_events.facts import Event
+from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeJoined, NodeRecovered
+from k8sim_events.facts.pods import (
+    PodBound,
+    PodFinished,
+    PodRemoved,
+    PodRespecified,
+    PodTerminating,
+    PodUnready,
+)
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.quantity import Amounts
+from k8sim_events.state import LivePod
+
+
+class Kubelet:
+    def __init__(
+        self,
+        sim: Simulation,
+        api: Api,
+        behaviours: Sequence[Behaviour] = (),
+        files: Mapping[str, str] | None = None,
+    ) -> None:
+        self._sim = sim
+        self._hosts: dict[str, Host] = {}
+        self._workers: dict[str, Worker] = {}
+        self._agenda = agenda = Agenda(sim)
+        self._planner = Planner(sim, behaviours, files or {})
+        self._pressure = Pressure(sim)
+        self._lifecycle = Lifecycle(sim, agenda, self._planner, self._pressure)
+        self._status = NodeStatus(sim, agenda, self._pressure, self._lifecycle.begin)
+        sim.on(NodeJoined, self._node_joined)
+        sim.on((NodeFailed, NodeRecovered, NodeDeleted), self._node_changed)
+        sim.on(PodBound, self._pod_bound)
+        sim.on(PodRespecified, self._pod_respecified)
+        sim.on(PodUnready, self._pod_unready)
+        sim.on(PodTerminating, self._pod_terminating)
+        sim.on((PodFinished, PodRemoved), self._pod_ended)
+
+    def crash(self, pod: LivePod, cause: int, exit_code: int = 1) -> None:
+        """Make the pod's main container exit, if it runs."""
+        worker = self._workers.get(pod.ref)
+        if worker and worker.running and pod.active:
+            self._agenda.after(0, partial(self._lifecycle.exit, code=exit_code), worker, cause)
+
+    def set_usage(self, pod: LivePod, usage: Amounts | None, cause: int) -> None:
+        """Make a running pod want this much until its container exits. None takes it back."""
+        worker = self._workers.get(pod.ref)
+        if worker and worker.running and pod.active:
+            worker.imposed = usage
+            self._agenda.after(0, self._lifecycle.meter.apply, worker, cause)
+
+    def fail_pulls(self, image: str, duration: int | None, cause: int) -> None:
+        """Make pulls of the images that match a pattern fail, for a time or for good."""
+        self._lifecycle.images.fail(image, duration, cause)
+
+    def finish(self) -> None:
+        """At the end of a run, name the behaviours that came to nothing: a typo, perhaps."""
+        for place in self._planner.unused():
+            self._sim.notice(f"Item {place + 1} of `pods:` selected no pod that reached a node.")
+
+    def _host(self, name: str) -> Host:
+        if name not in self._hosts:
+            self._hosts[name] = Host(name)
+        return self._hosts[name]
+
+    def _node_joined(self, event: NodeJoined, node: Node) -> None:
+        host = self._host(node.name)
+        host.pressure = {
+            condition.type: None
+            for condition in node.status.conditions
+            if condition.status == "True" and condition.type in CONDITIONS
+        }
+        self._lifecycle.images.take_stock(host, node)
+        self._status.changed(host, event.seq)
+
+    def _node_changed(self, event: Event, node: Node) -> None:
+        host = self._hosts[node.name]
+        gone = isinstance(event, NodeDeleted)
+        if gone or (isinstance(event, NodeFailed) and event.fault == "power"):
+            self._status.power_off(host, event.seq)
+        self._status.changed(host, event.seq)
+        if gone and not host.workers:
+            del self._hosts[node.name]
+
+    def _pod_bound(self, event: PodBound, pod: LivePod) -> None:
+        host = self._hosts.get(pod.node) or self._host(pod.node)
+        plan = self._planner.plan(pod)
+        worker = Worker(pod, host, plan, event.preassigned, event.since is not None)
+        self._workers[pod.ref] = host.workers[pod.ref] = worker
+        self._agenda.after(0, self._lifecycle.begin, worker, event.seq)
+
+    def _pod_respecified(self, event: PodRespecified, pod: LivePod) -> None:
+        worker = self._workers.get(pod.ref)
+        if worker is None or not pod.active:
+            return
+        images = [container.image for container in pod.spec.containers]
+        worker.plan = self._planner.plan(pod)
+        if images == [container.image for container in event.before.spec.containers]:
+            self._lifecycle.watch_deadline(worker, event.seq)
+        else:
+            worker.halt()
+            worker.broken, worker.back_off = False, 0
+            self._agenda.after(0, self._lifecycle.begin, worker, event.seq)
+
+    def _pod_unready(self, event: PodUnready, pod: LivePod) -> None:
+        """The node controller's word may arrive after the node is back."""
+        worker = self._workers.get(pod.ref)
+        if worker and worker.ready and worker.host.working:
+            self._agenda.after(0, self._status.reassert, worker, event.seq)
+
+    def _pod_terminating(self, event: PodTerminating, pod: LivePod) -> None:
+        if worker := self._workers.get(pod.ref):
+            worker.epoch += 1
+            self._agenda.after(0, self._lifecycle.stop, worker, event.seq)
+
+    def _pod_ended(self, event: Event, pod: LivePod) -> None:
+        if worker := self._workers.pop(pod.ref, None):
+            worker.halt()
+            host = worker.host
+            del host.workers[pod.ref]
+            if host.pressure and host.metered:
+                self._pressure.watch(host, event.seq)

@@ -1,0 +1,257 @@
+"""A pod's course on its node: admission, volumes, images, init containers, Ready, exit, stop.
+
+Each step ends by setting the next on the agenda, so a pod costs no process of its own.
+"""
+
+from functools import partial
+
+from k8sim.engine import Simulation
+from k8sim.kubelet import admission, timings
+from k8sim.kubelet.images import Images
+from k8sim.kubelet.meter import Meter
+from k8sim.kubelet.plan import Planner
+from k8sim.kubelet.pressure import Pressure
+from k8sim.kubelet.worker import Agenda, Worker
+from k8sim_events.durations import LONGEST, MINUTE, SECOND, format_duration
+from k8sim_events.facts.containers import (
+    ContainerExited,
+    ContainerRestarted,
+    ContainerWaiting,
+    InitContainerPassed,
+    PodDisplaced,
+    PodRebooted,
+    PodRejected,
+)
+from k8sim_events.facts.pods import PodFinished, PodReady, PodRemoved, PodStarted, PodUnready
+from k8sim_events.state import LivePod
+
+_REJECTION = SECOND
+_BACK_OFF_RESET = 10 * MINUTE
+_LONGEST_START = 10 * MINUTE
+"""A dump's pod that has been starting for longer than this is taken to be stuck."""
+
+
+class Lifecycle:
+    def __init__(
+        self, sim: Simulation, agenda: Agenda, planner: Planner, pressure: Pressure
+    ) -> None:
+        self._sim = sim
+        self._agenda = agenda
+        self._planner = planner
+        self.images = Images(sim, agenda, planner, then=self._initialize)
+        self.meter = Meter(sim, agenda, pressure, partial(self.exit, code=137, reason="OOMKilled"))
+
+    def begin(self, worker: Worker, cause: int) -> None:
+        """The kubelet sees the pod: for the first time, or anew after a power cut."""
+        pod = worker.pod
+        if pod.terminating_since is not None:
+            self.stop(worker, cause)
+            return
+        if not worker.admitted and worker.restored and self._adopt(worker, cause):
+            return
+        if not worker.admitted and not self._admit(worker, cause):
+            return
+        if pod.ready:
+            self._sim.emit(pod.ref, PodUnready("its containers are starting again"), cause)
+        if pod.spec.active_deadline_seconds:
+            self.watch_deadline(worker, cause)
+        if not worker.broken:
+            self.images.fetch(worker, cause)
+
+    def _admit(self, worker: Worker, cause: int) -> bool:
+        sim, host = self._sim, worker.host
+        if worker.preassigned:
+            host.bypassed = True
+        if host.bypassed or host.pressure:
+            reason, message, victims = admission.judge(worker, sim.state.nodes[host.name])
+            if reason:
+                # Never at once: a controller that makes the pod again would stop the clock.
+                rejected = PodRejected(None, reason, f"Pod was rejected: {message}")
+                self._agenda.after(
+                    _REJECTION, lambda w, why: sim.emit(w.pod.ref, rejected, why), worker, cause
+                )
+                return False
+            for victim in victims:
+                message = "Preempted in order to admit critical pod"
+                sim.emit(victim.ref, PodDisplaced(137, "Preempting", message), cause)
+        worker.admitted = True
+        return True
+
+    def _adopt(self, worker: Worker, cause: int) -> bool:
+        """Take a dump's pod as it is, unless it was merely on its way up."""
+        pod = worker.pod
+        waits = any(
+            record.waiting_reason not in ("", "ContainerCreating", "PodInitializing")
+            for record in pod.containers.values()
+        )
+        if not pod.ready:
+            young = not waits and self._sim.now - (pod.bound_at or 0) < _LONGEST_START
+            if "sim/startup" in pod.annotations or (young and pod.phase == "Pending"):
+                worker.admitted = pod.phase == "Running"
+                return False
+            self._sim.notice(
+                "Pods that were not Ready in the starting cluster stay so, though any that"
+                " replace them are taken to be healthy; the scenario's `pods:` list can say"
+                " otherwise.",
+                cause,
+            )
+        worker.admitted, worker.ready, worker.broken = True, pod.ready, not pod.ready
+        self.watch_deadline(worker, cause)
+        if pod.phase == "Running" and not waits:
+            self._run(worker, cause)
+            if worker.running:
+                self._await_exit(worker, cause)
+        return True
+
+    def _initialize(self, worker: Worker, cause: int, place: int = 0) -> None:
+        """Run the init containers from `place` on, and then start the others."""
+        pod, plan = worker.pod, worker.plan
+        if pod.containers and not place:
+            self._end_waits(pod, cause)
+        script, inits = plan.script, pod.spec.init_containers
+        if place == len(inits) or (script.startup and not script.init):
+            self._agenda.then(
+                0 if script.startup else plan.defaults.start, self._start, worker, cause
+            )
+            return
+        container = inits[place]
+        if container.is_sidecar:
+            time: int | None = timings.sidecar_time(container, plan.defaults)
+        else:
+            time = (
+                self._planner.draw(script.init, "init", pod) if script.init else plan.defaults.init
+            )
+
+        def passed(worker: Worker, cause: int) -> None:
+            seq = self._sim.emit(pod.ref, InitContainerPassed(container.name), cause)
+            self._initialize(worker, seq, place + 1)
+
+        if time is not None:
+            self._agenda.then(time, passed, worker, cause)
+
+    def _end_waits(self, pod: LivePod, cause: int) -> None:
+        for name, record in list(pod.containers.items()):
+            if record.waiting_reason:
+                self._sim.emit(pod.ref, ContainerWaiting(name), cause)
+
+    def _start(self, worker: Worker, cause: int) -> None:
+        pod = worker.pod
+        if pod.started_at is None:
+            cause = self._sim.emit(pod.ref, PodStarted(), cause)
+        elif not self._sim.settling:
+            cause = self._sim.emit(pod.ref, PodRebooted(), cause)
+        self._warm_up(worker, cause)
+
+    def _run(self, worker: Worker, cause: int) -> None:
+        worker.running, worker.started_at = True, self._sim.now
+        if worker.plan.curve or worker.host.metered:
+            self.meter.follow(worker, cause)  # which may kill it
+
+    def _warm_up(self, worker: Worker, cause: int) -> None:
+        self._run(worker, cause)
+        if not worker.running:
+            return
+        startup = worker.plan.script.startup
+        time = (
+            self._planner.draw(startup, "startup", worker.pod) if startup else worker.plan.readiness
+        )
+        if time is None or worker.broken:
+            self._await_exit(worker, cause)
+        else:
+            self._agenda.then(time, self._become_ready, worker, cause)
+
+    def _become_ready(self, worker: Worker, cause: int) -> None:
+        pod = worker.pod
+        if pod.shape.spec.readiness_gates:
+            self._sim.notice("Readiness gates are taken to open at once.", cause)
+        worker.ready = True
+        cause = self._sim.emit(pod.ref, PodReady(), cause)
+        if worker.plan.script.run_for or pod.owners:
+            self._await_exit(worker, cause)
+
+    def _await_exit(self, worker: Worker, cause: int) -> None:
+        pod, script = worker.pod, worker.plan.script
+        if script.run_for:
+            time = self._planner.draw(script.run_for, "run-for", pod)
+        elif (owner := pod.controller) and owner.kind == "Job":
+            time = timings.JOB_RUN_FOR
+            self._sim.notice(
+                f"The pods of {pod.workload} are taken to run for {format_duration(time)};"
+                " say how long with `sim/run-for` or the scenario's `pods:` list.",
+                cause,
+            )
+        else:
+            return
+        if time is not None:
+            self._agenda.after(time, self._reach_end, worker, cause)
+
+    def _reach_end(self, worker: Worker, cause: int) -> None:
+        pod, code = worker.pod, worker.plan.script.exit_code or 0
+        if not code and not pod.owners and pod.spec.restart_policy in ("", "Always"):
+            self._sim.notice(
+                "A pod with no owner Succeeds at the end of its `run-for`. Kubernetes would"
+                " restart it, unless its restartPolicy were Never or OnFailure.",
+                cause,
+            )
+            self._sim.emit(pod.ref, PodFinished(0), cause)
+        else:
+            self.exit(worker, cause, code)
+
+    def exit(self, worker: Worker, cause: int, code: int, reason: str = "") -> None:
+        """The main container exits, and the pod's restartPolicy says what follows."""
+        sim, pod = self._sim, worker.pod
+        policy, name = pod.spec.restart_policy, pod.spec.containers[0].name
+        final = policy == "Never" or (policy == "OnFailure" and not code)
+        if reason or not final:
+            reason = reason or ("Error" if code else "Completed")
+            cause = sim.emit(
+                pod.ref, ContainerExited(reason, container=name, exit_code=code), cause
+            )
+        if final:
+            sim.emit(pod.ref, PodFinished(code), cause)
+            return
+        worker.halt()
+        self.watch_deadline(worker, cause)
+        wait = 0 if sim.now - worker.started_at > _BACK_OFF_RESET else worker.back_off
+        worker.back_off = timings.next_back_off(wait)
+        if wait:
+            minutes, seconds = divmod(wait // SECOND, 60)
+            message = (
+                f"back-off {f'{minutes}m' if minutes else ''}{seconds}s restarting failed"
+                f" container={name} pod={pod.name}_{pod.namespace}({pod.uid})"
+            )
+            sim.emit(pod.ref, ContainerWaiting(name, "CrashLoopBackOff", message), cause)
+        self._agenda.after(wait or timings.RESTART, self._restart, worker, cause)
+
+    def _restart(self, worker: Worker, cause: int) -> None:
+        restarted = ContainerRestarted(worker.pod.spec.containers[0].name)
+        self._warm_up(worker, self._sim.emit(worker.pod.ref, restarted, cause))
+
+    def watch_deadline(self, worker: Worker, cause: int) -> None:
+        pod = worker.pod
+        if seconds := pod.spec.active_deadline_seconds:
+            left = (pod.bound_at or 0) + seconds * SECOND - self._sim.now
+            self._agenda.after(max(0, left), self._expire, worker, cause)
+
+    def _expire(self, worker: Worker, cause: int) -> None:
+        message = "Pod was active on the node longer than the specified deadline"
+        code = 137 if worker.running else None
+        self._sim.emit(worker.pod.ref, PodFinished(code, "DeadlineExceeded", message), cause)
+
+    def stop(self, worker: Worker, cause: int) -> None:
+        """The kubelet sees the deletion, or a later one with less grace."""
+        pod, plan, now = worker.pod, worker.plan, self._sim.now
+        time: int | None = plan.defaults.exit
+        if plan.script.shutdown:
+            time = self._planner.draw(plan.script.shutdown, "shutdown", pod)
+        elif worker.running:
+            time = timings.shutdown_time(pod.spec, plan.defaults)
+        if worker.stops_at is None:
+            worker.stops_at = now + (LONGEST if time is None else time)
+        worker.stops_at = min(worker.stops_at, now + pod.grace_seconds * SECOND)
+        # A dump starts as it was, with its terminating pods still there.
+        wait = self._agenda.after if worker.restored else self._agenda.then
+        wait(max(0, worker.stops_at - now), self._remove, worker, cause)
+
+    def _remove(self, worker: Worker, cause: int) -> None:
+        self._sim.emit(worker.pod.ref, PodRemoved(), cause)

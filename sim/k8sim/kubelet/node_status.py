@@ -1,0 +1,60 @@
+"""What a node's faults do to its pods, and what its kubelet tells the control plane."""
+
+from k8sim.engine import Simulation
+from k8sim.kubelet.pressure import Pressure
+from k8sim.kubelet.worker import Agenda, Host, Step, Worker
+from k8sim_events.facts.nodes import NodeConditionChanged
+from k8sim_events.facts.pods import PodLost, PodReady
+
+_READY = ("True", "KubeletReady", "kubelet is posting ready status")
+_NOT_READY = ("False", "KubeletNotReady", "container runtime is down")
+
+
+class NodeStatus:
+    def __init__(self, sim: Simulation, agenda: Agenda, pressure: Pressure, begin: Step) -> None:
+        self._sim = sim
+        self._agenda = agenda
+        self._pressure = pressure
+        self._begin = begin
+
+    def power_off(self, host: Host, cause: int) -> None:
+        """All that was in progress is lost. Each pod begins again if the node comes back."""
+        host.pulling, host.pressure, host.held = {}, {}, []
+        for worker in host.workers.values():
+            worker.halt()
+            worker.back_off = 0
+            host.held.append((self._begin, worker, worker.epoch, cause))
+
+    def changed(self, host: Host, cause: int) -> None:
+        """The node joined, left, failed or recovered."""
+        host.working = False
+        self._sim.after(0, self._sync, host, cause)
+
+    def _sync(self, host: Host, cause: int) -> None:
+        sim = self._sim
+        machine = sim.state.machines.get(host.name)
+        reachable = machine is not None and machine.reachable
+        for worker in list(host.workers.values()):
+            if worker.pod.serving and not (reachable and (worker.ready or not worker.admitted)):
+                sim.emit(worker.pod.ref, PodLost(), cause)
+        if machine is None or not reachable:
+            return
+        node = sim.state.nodes[host.name]
+        status = _NOT_READY if machine.faults else _READY
+        if node.readiness != status[0]:
+            sim.emit(node.ref, NodeConditionChanged("Ready", *status), cause)
+        if len(node.status.conditions) > 1 or host.pressure:
+            self._pressure.report(host, node, cause)
+        host.working = not machine.faults
+        if host.working and host.held:
+            self._agenda.resume(host, cause)
+        for worker in list(host.workers.values()):
+            self.reassert(worker, cause)
+        if host.metered:
+            self._pressure.watch(host, cause)
+
+    def reassert(self, worker: Worker, cause: int) -> None:
+        """Put the record right for a pod that has been ready all along."""
+        pod = worker.pod
+        if worker.ready and pod.active and not pod.serving:
+            self._sim.emit(pod.ref, PodReady(), cause)

@@ -1,0 +1,104 @@
+"""The times that follow from a manifest, and the defaults for what it cannot say."""
+
+from typing import NamedTuple
+
+from k8sim_events.durations import LONGEST, MINUTE, SECOND, parse_duration
+from k8sim_events.errors import InputError
+from k8sim_events.objects.container import Container, Handler, Probe
+from k8sim_events.objects.pod import PodSpec
+
+JOB_RUN_FOR = MINUTE
+RESTART = SECOND
+FIRST_BACK_OFF = 10 * SECOND
+
+
+class Defaults(NamedTuple):
+    pull: int
+    """For an image of unknown size."""
+    init: int
+    """For an init container to run."""
+    start: int
+    """For a container to be created and started."""
+    probe: int
+    """For a started container to be able to answer its probes."""
+    exit: int
+    """For a container to obey SIGTERM."""
+
+
+USUAL = Defaults(pull=5 * SECOND, init=2 * SECOND, start=SECOND, probe=SECOND, exit=SECOND)
+SCRIPTED = Defaults(0, 0, 0, 0, 0)
+"""A pod whose annotations give times takes no others than those that its manifest states."""
+
+
+def next_back_off(wait: int) -> int:
+    """For crashes and failed pulls alike: 10 s, doubling to 5 minutes."""
+    return min(5 * MINUTE, max(FIRST_BACK_OFF, 2 * wait))
+
+
+def pull_time(size_bytes: int) -> int:
+    """Two seconds, and 50 MB a second."""
+    return 2 * SECOND + size_bytes // 50
+
+
+def sidecar_time(sidecar: Container, defaults: Defaults) -> int:
+    """How long a sidecar holds up the containers that follow it."""
+    return defaults.start + _post_start(sidecar) + _first_pass(sidecar.startup_probe, defaults)
+
+
+def readiness_time(spec: PodSpec, defaults: Defaults) -> int:
+    """From the start of the app containers until the last of the probes has passed."""
+    longest = 0
+    for container in spec.lasting_containers if spec.init_containers else spec.containers:
+        if container.lifecycle or container.startup_probe or container.readiness_probe:
+            time = _first_pass(container.readiness_probe, defaults)
+            if not container.is_sidecar:
+                started = max(
+                    _post_start(container), _first_pass(container.startup_probe, defaults)
+                )
+                time = max(time, started)
+            if probe := container.readiness_probe:
+                time += max(0, probe.success_threshold - 1) * _period(probe)
+            longest = max(longest, time)
+    return longest
+
+
+def shutdown_time(spec: PodSpec, defaults: Defaults) -> int:
+    """All preStop hooks begin at once. Sidecars then stop after the app, last first."""
+    time = max(map(_pre_stop, spec.containers), default=0) + defaults.exit
+    for container in reversed(spec.init_containers):
+        if container.is_sidecar:
+            time = max(time, _pre_stop(container)) + defaults.exit
+    return time
+
+
+def _first_pass(probe: Probe | None, defaults: Defaults) -> int:
+    """Probes run at the start and then each period, but not before the initial delay is over."""
+    if probe is None:
+        return 0
+    periods = -(-probe.initial_delay_seconds * SECOND // _period(probe))
+    return max(defaults.probe, periods * _period(probe))
+
+
+def _period(probe: Probe) -> int:
+    return (probe.period_seconds or 10) * SECOND
+
+
+def _post_start(container: Container) -> int:
+    return _sleep(container.lifecycle.post_start) if container.lifecycle else 0
+
+
+def _pre_stop(container: Container) -> int:
+    return _sleep(container.lifecycle.pre_stop) if container.lifecycle else 0
+
+
+def _sleep(hook: Handler | None) -> int:
+    """Redaction leaves a hook's command as `sleep N` if it sleeps. Any other takes no time."""
+    if hook and hook.sleep:
+        return max(0, hook.sleep.seconds) * SECOND
+    command = hook.exec.command if hook and hook.exec else ()
+    if len(command) < 2 or command[0] != "sleep":
+        return 0
+    try:
+        return parse_duration(command[1] if command[1][-1:].isalpha() else f"{command[1]}s")
+    except InputError:  # such as `sleep infinity`, which only the grace period ends
+        return LONGEST

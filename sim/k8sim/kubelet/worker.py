@@ -1,0 +1,106 @@
+"""What a kubelet remembers of its node and its pods, and the timers that drive the pods."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from k8sim.engine import Simulation
+from k8sim.kubelet.plan import Plan
+from k8sim_events.objects.quantity import Amounts
+from k8sim_events.state import LivePod
+
+Step: TypeAlias = Callable[["Worker", int], object]
+"""The next thing to do for a pod, given the cause."""
+Entry: TypeAlias = tuple[Step, "Worker", int, int]
+"""A step, its worker, the worker's epoch when the step was set, and the cause."""
+
+
+@dataclass(slots=True, eq=False)
+class Host:
+    """One node's kubelet. There is one, not working, for a missing node that a pod names."""
+
+    name: str
+    working: bool = False
+    """Whether it can start, stop and report pods."""
+    workers: dict[str, "Worker"] = field(default_factory=dict)
+    held: list[Entry] = field(default_factory=list)
+    """Steps that fell due while it was not working."""
+    bypassed: bool = False
+    """Whether a pod has come to it past the scheduler, which may then have overfilled it."""
+    metered: bool = False
+    """Whether a pod on it has ever used other than what it requests."""
+    pressure: dict[str, int | None] = field(default_factory=dict)
+    """The conditions that are True, with the time at which each lapses, if that is known."""
+    images: set[str] = field(default_factory=set)
+    pulling: dict[str, int] = field(default_factory=dict)
+    """When each pull in progress ends."""
+
+
+@dataclass(slots=True, eq=False)
+class Worker:
+    """One unfinished pod on its node. Its `running` and `ready` are true inside the node."""
+
+    pod: LivePod
+    host: Host
+    plan: Plan
+    preassigned: bool
+    restored: bool
+    """Whether it came from a dump, with a past."""
+    epoch: int = 0
+    admitted: bool = False
+    running: bool = False
+    ready: bool = False
+    broken: bool = False
+    """It was unwell in the dump, for a reason that we cannot know to have passed."""
+    started_at: int = 0
+    back_off: int = 0
+    stops_at: int | None = None
+    imposed: Amounts | None = None
+    """Usage set from outside, until the container exits."""
+
+    def halt(self) -> None:
+        """Its containers are down, and none of its timers will ring."""
+        self.epoch += 1
+        self.running = self.ready = False
+        self.imposed = self.stops_at = None
+
+
+class Agenda:
+    """The timers of all pods. Those due at one instant share one timer of the simulation's."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._due: dict[int, list[Entry]] = {}
+
+    def after(self, delay: int, step: Step, worker: Worker, cause: int) -> None:
+        due = self._sim.now + delay
+        batch = self._due.get(due)
+        if batch is None:
+            batch = self._due[due] = []
+            self._sim.after(delay, self._ring, due)
+        batch.append((step, worker, worker.epoch, cause))
+
+    def then(self, delay: int, step: Step, worker: Worker, cause: int) -> None:
+        """The next part of a start or a stop, which takes no time while the cluster settles."""
+        if delay and not self._sim.settling:
+            self.after(delay, step, worker, cause)
+        else:
+            step(worker, cause)
+
+    def resume(self, host: Host, cause: int) -> None:
+        """Take the steps that were held, now that the host works."""
+        held, host.held = host.held, []
+        self._take([(step, worker, epoch, cause) for step, worker, epoch, _ in held])
+
+    def _ring(self, due: int) -> None:
+        self._take(self._due.pop(due))
+
+    def _take(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            step, worker, epoch, cause = entry
+            if worker.epoch != epoch:
+                continue
+            if worker.host.working:
+                step(worker, cause)
+            else:
+                worker.host.held.append(entry)
