@@ -3,7 +3,7 @@
 from k8sim_events.facts.base import ObjectEvent
 from k8sim_events.facts.objects import ObjectCreated
 from k8sim_events.objects.pod import PodTemplate
-from k8sim_events.objects.workloads import DaemonSet, Deployment, Workload
+from k8sim_events.objects.workloads import DaemonSet, Deployment, StatefulSet, Workload
 from k8sim_events.state import State
 
 
@@ -68,7 +68,10 @@ class RolloutStarted(ObjectEvent):
 
 
 class RolloutStalled(ObjectEvent):
-    """It passed its progress deadline. It may still complete."""
+    """It passed its progress deadline. It may still complete.
+
+    StatefulSets and DaemonSets have none, and are held to a Deployment's default of ten minutes.
+    """
 
     revision: int
 
@@ -81,6 +84,22 @@ class RolloutCompleted(ObjectEvent):
 
     def story(self) -> str:
         return f"rolled out revision {self.revision}"
+
+
+class RevisionsChanged(ObjectEvent):
+    """The names of the ControllerRevisions that a StatefulSet is moving from and to."""
+
+    current: str
+    update: str
+
+    def change(self, stateful_set: StatefulSet, state: State) -> None:
+        stateful_set.status.current_revision = self.current
+        stateful_set.status.update_revision = self.update
+
+    def story(self) -> str:
+        if self.current == self.update:
+            return f"is at revision {self.current}"
+        return f"is moving from revision {self.current} to {self.update}"
 
 
 class PodCreationRefused(ObjectEvent):

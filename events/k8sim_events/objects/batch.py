@@ -1,5 +1,6 @@
 """The kinds that run pods to completion."""
 
+from bisect import bisect_right
 from datetime import datetime
 from typing import Literal
 
@@ -86,6 +87,16 @@ class Job(KubeObject):
     spec: JobSpec
     status: JobStatus = field(default_factory=JobStatus)
 
+    @property
+    def outcome(self) -> Condition | None:
+        """Its Complete or Failed condition, once it has finished."""
+        return self.holds("Complete", "Failed")
+
+    def holds(self, *kinds: str) -> Condition | None:
+        """The first condition of one of these types that is True."""
+        conditions = self.status.conditions
+        return next((c for c in conditions if c.type in kinds and c.status == "True"), None)
+
 
 class JobTemplate(Model):
     spec: JobSpec
@@ -116,3 +127,25 @@ class CronJob(KubeObject):
 
     spec: CronJobSpec
     status: CronJobStatus = field(default_factory=CronJobStatus)
+
+
+def parse_indexes(text: str) -> list[range]:
+    """The completion indexes in a list such as `1,3-5`."""
+    pairs = (part.split("-") for part in text.split(",") if part)
+    return [range(int(pair[0]), int(pair[-1]) + 1) for pair in pairs]
+
+
+def with_index(text: str, index: int) -> str:
+    """Such a list with one more index. Only its neighbours are read, as the list may be long."""
+    parts = text.split(",") if text else []
+    place = bisect_right(parts, index, key=lambda part: int(part.partition("-")[0]))
+    near = slice(max(0, place - 2), place + 2)  # a run of two is written as two parts
+    runs: list[range] = []
+    spans = [*parse_indexes(",".join(parts[near])), range(index, index + 1)]
+    for span in sorted(spans, key=lambda span: span.start):
+        if runs and span.start <= runs[-1].stop:
+            runs[-1] = range(runs[-1].start, max(span.stop, runs[-1].stop))
+        else:
+            runs.append(span)
+    parts[near] = [f"{r[0]}-{r[-1]}" if len(r) > 2 else ",".join(map(str, r)) for r in runs]
+    return ",".join(parts)

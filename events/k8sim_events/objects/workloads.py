@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from msgspec import field
+from msgspec import convert, field
 
 from k8sim_events.objects.meta import (
     Carried,
@@ -147,3 +147,18 @@ class ControllerRevision(KubeObject):
 
 Scalable: TypeAlias = Deployment | ReplicaSet | StatefulSet
 Workload: TypeAlias = Scalable | DaemonSet
+
+
+def template_of(revision: ControllerRevision) -> PodTemplate:
+    patch = revision.data["spec"]["template"]
+    return convert({key: value for key, value in patch.items() if key != "$patch"}, PodTemplate)
+
+
+def same_template(a: PodTemplate, b: PodTemplate) -> bool:
+    """Whether they differ at most in their hash label: upstream's EqualIgnoreHash."""
+    blank = {TEMPLATE_HASH: ""}
+    return (
+        a.spec == b.spec
+        and a.metadata.annotations == b.metadata.annotations
+        and a.metadata.labels | blank == b.metadata.labels | blank
+    )

@@ -1,0 +1,6 @@
+from k8sim.api import Api
+from k8sim.engine import Simulation
+
+
+class DaemonSetController:
+    def __init__(self, sim: Simulation, api: Api) -> None: ...
