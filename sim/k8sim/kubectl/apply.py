@@ -1,0 +1,181 @@
+"""`apply`, `create -f` and `replace`: the commands that send whole objects from files."""
+
+from k8sim.api import Refused
+from k8sim.engine import Process
+from k8sim.kubectl import flags
+from k8sim.kubectl.command import Command
+from k8sim.kubectl.command_line import CommandLine
+from k8sim.kubectl.delete import CASCADE, delete_all, wait_until_gone
+from k8sim.kubectl.files import documents_of, paths_of, ref_of
+from k8sim.kubectl.flags import switch, unsupported
+from k8sim.kubectl.last_applied import as_builtins, stated
+from k8sim.kubectl.merging import three_way
+from k8sim.kubectl.session import Session, from_server, not_found
+from k8sim.manifests import Document
+from k8sim_events.errors import InputError
+from k8sim_events.objects.kinds import KINDS, Manifest
+from k8sim_events.objects.meta import ObjectMeta
+from k8sim_events.objects.pod import Pod
+from k8sim_events.state import Record
+
+_COMMON = (*flags.FILES, flags.DRY_RUN, switch("save-config"))
+_DELETING = (flags.FORCE, flags.GRACE_PERIOD, flags.TIMEOUT, CASCADE, switch("wait"))
+_RANKS = {kind: rank for rank, kind in enumerate(KINDS.values())}
+
+
+class FromFiles(Command):
+    def __init__(self, line: CommandLine) -> None:
+        super().__init__(line)
+        if line.arguments or not paths_of(line):
+            raise InputError(f"{line.verb} takes its objects from files: name each with -f")
+
+    def recreate(self, session: Session, live: list[Record]) -> Process:
+        """The first half of `--force`."""
+        grace = self.line["grace-period"]
+        delete_all(session, live, None if grace < 0 else grace, self.line["cascade"])
+        yield from wait_until_gone(session, live, self.line["timeout"])
+
+
+class Create(FromFiles):
+    """Also what `apply` does with an object that does not exist."""
+
+    flags = (*_COMMON, flags.SELECTOR, flags.RAW, unsupported("edit", "edit the file"))
+
+    def run(self, session: Session) -> Process:
+        documents = list(documents_of(self.line, session))
+        # Only a server gives a pod a phase and a uid, so these files are a dump.
+        is_dump = any(
+            d.manifest.metadata.uid and isinstance(d.manifest, Pod) and d.manifest.status.phase
+            for _, d in documents
+        )
+        if is_dump:
+            session.notice("a dump that is applied keeps its statuses, owners and placements")
+            documents.sort(key=lambda entry: _RANKS[type(entry[1].manifest)])
+        applying = self.line.verb == "apply"
+        remembering = applying or self.line["save-config"]
+        remembered, find = session.last_applied.documents, session.sim.state.find
+        for path, document in documents:
+            manifest = document.manifest
+            if applying and not manifest.metadata.name and manifest.metadata.generate_name:
+                session.errors.append(
+                    f"from {manifest.metadata.generate_name}: cannot use generate name with apply"
+                )
+                continue
+            live = find(ref_of(manifest))
+            if live and applying:
+                with session.carrying_on():
+                    yield from self.merge(session, document, live)
+                continue
+            try:  # not `carrying_on`, which would double this loop's own time
+                if is_dump and manifest.metadata.uid and not live:
+                    record = _restore(session, manifest)
+                else:
+                    record = create(session, manifest)
+            except Refused as refusal:
+                session.errors.append(from_server(refusal, f'error when creating "{path}": '))
+            else:
+                if remembering and record:
+                    remembered[record.uid] = document
+
+    def merge(self, session: Session, document: Document, live: Record) -> Process:
+        raise NotImplementedError
+
+
+class Apply(Create):
+    flags = (
+        *_COMMON,
+        *_DELETING,
+        flags.SELECTOR,
+        flags.ALL,
+        flags.SUBRESOURCE,
+        switch("server-side"),
+        switch("force-conflicts"),
+        switch("overwrite", default=True),
+        unsupported("prune", "add a delete step for what the files no longer hold"),
+        flags.many("prune-allowlist"),
+    )
+
+    def __init__(self, line: CommandLine) -> None:
+        super().__init__(line)
+        if not line["overwrite"]:
+            raise InputError("--overwrite=false is not simulated; leave it out")
+
+    def merge(self, session: Session, document: Document, live: Record) -> Process:
+        if self.line["server-side"]:
+            session.notice("`apply --server-side` merges as client-side apply does: no conflicts")
+        memory = session.last_applied
+        new, current = stated(document), as_builtins(session.editable(live))
+        merged = three_way(memory.of(live), new, current)
+        if memory.is_assumed(live) and merged != three_way({}, new, current):
+            session.notice(
+                f"apply took from {live.ref} the fields that its file lacks: a dump does not tell "
+                "what was last applied, so its spec was assumed to be that"
+            )
+        try:
+            if merged != current:
+                session.update_to(merged, document.source)
+        except Refused as refusal:
+            if not self.line["force"] or refusal.reason != "Invalid":
+                raise
+            yield from self.recreate(session, [live])
+            live = create(session, document.manifest)
+        memory.documents[live.uid] = document
+
+
+class Replace(FromFiles):
+    flags = (*_COMMON, *_DELETING, flags.RAW, flags.SUBRESOURCE)
+
+    def run(self, session: Session) -> Process:
+        documents = list(documents_of(self.line, session))
+        state = session.sim.state
+        if self.line["force"]:
+            found = (state.find(ref_of(document.manifest)) for _, document in documents)
+            yield from self.recreate(session, [record for record in found if record])
+        for path, document in documents:
+            try:
+                uid = self._replace(session, document.manifest).uid
+            except Refused as refusal:
+                session.errors.append(from_server(refusal, f'error when replacing "{path}": '))
+            else:
+                session.last_applied.documents[uid] = document
+
+    def _replace(self, session: Session, manifest: Manifest) -> Record:
+        if self.line["force"]:
+            return create(session, manifest)
+        live = session.sim.state.find(ref_of(manifest))
+        if live is None:
+            raise not_found(type(manifest), manifest.name)
+        new = _as_from_client(manifest)
+        new.metadata.namespace = live.namespace
+        if hasattr(new, "status"):
+            new.status = getattr(session.editable(live), "status", None)
+        session.update(new)
+        return live
+
+
+def create(session: Session, manifest: Manifest) -> Record:
+    if manifest.metadata.uid:
+        manifest = _as_from_client(manifest)
+    return session.api.create(manifest, session.cause)
+
+
+def _as_from_client(manifest: Manifest) -> Manifest:
+    """Without the metadata that a server assigns, as in an object saved from `kubectl get`."""
+    fresh, meta = manifest.detached(), manifest.metadata
+    fresh.metadata = ObjectMeta(
+        name=meta.name,
+        namespace=meta.namespace,
+        generate_name=meta.generate_name,
+        labels=meta.labels,
+        annotations=meta.annotations,
+        owner_references=meta.owner_references,
+        finalizers=meta.finalizers,
+    )
+    return fresh
+
+
+def _restore(session: Session, manifest: Manifest) -> Record | None:
+    from k8sim.api.restore import restore
+
+    restore(session.sim, session.api, manifest, session.cause)
+    return session.sim.state.find(ref_of(manifest))

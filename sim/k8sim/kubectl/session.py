@@ -1,0 +1,96 @@
+"""One run of a command: what it can reach, and the errors that it has met."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from k8sim.api import Api, Refused
+from k8sim.engine import Simulation
+from k8sim.kubectl.last_applied import LastApplied
+from k8sim.kubectl.watch import Watch
+from k8sim.manifests import Bundle, decode_manifest
+from k8sim.manifests.unsimulated import about_fields
+from k8sim_events.errors import InputError
+from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.meta import KubeObject
+from k8sim_events.state import LivePod, Record
+from k8sim_events.views import as_json, manifest_of
+
+TIMED_OUT = "timed out waiting for the condition"
+
+
+class CommandFailed(Exception):
+    """kubectl would exit non-zero. The message is what it would print, an error a line."""
+
+
+@dataclass
+class Session:
+    sim: Simulation
+    api: Api
+    files: Mapping[str, Bundle]
+    watch: Watch
+    last_applied: LastApplied
+    cause: int
+    errors: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def carrying_on(self) -> Iterator[None]:
+        """Keep an error for the end, as kubectl does while it has other objects to visit."""
+        try:
+            yield
+        except Refused as refusal:
+            self.errors.append(from_server(refusal))
+        except (CommandFailed, InputError) as error:
+            self.errors.append(str(error))
+
+    def notice(self, message: str) -> None:
+        self.sim.notice(message, self.cause)
+
+    def editable(self, record: Record) -> Manifest:
+        """A copy to change and hand to `update`. Parts below its spec are shared."""
+        return (
+            manifest_of(self.sim.state, record)
+            if isinstance(record, LivePod)
+            else record.detached()
+        )
+
+    def status_of(self, record: Record) -> Any:
+        """Its status as of now."""
+        self.sim.state.now = self.sim.now  # pods become available with no event to mark it
+        return getattr(manifest_of(self.sim.state, record), "status", None)
+
+    def as_json(self, record: Record) -> dict[str, Any]:
+        """What `kubectl get -o json` would print now."""
+        self.sim.state.now = self.sim.now
+        return as_json(self.sim.state, record)
+
+    def update(self, manifest: Manifest) -> None:
+        self.api.update(manifest, self.cause)
+
+    def update_to(self, body: Any, source: str) -> None:
+        """Like `update`, from JSON."""
+        manifest = decode_manifest(body, source)
+        for notice in about_fields(manifest):
+            self.notice(notice)
+        self.update(manifest)
+
+
+def from_server(refusal: Refused, context: str = "") -> str:
+    return f"Error from server ({refusal.reason}): {context}{refusal.message}"
+
+
+def resource_name(kind: type[KubeObject]) -> str:
+    """As the API server's messages have it: `pods`, `deployments.apps`."""
+    group = kind.versions[0].rpartition("/")[0]
+    return f"{kind.plural}.{group}" if group else kind.plural
+
+
+def not_found(kind: type[KubeObject], name: str) -> Refused:
+    return Refused("NotFound", f'{resource_name(kind)} "{name}" not found')
+
+
+def aggregate(messages: Sequence[str]) -> str:
+    """Several errors as one, in the form of apimachinery's Aggregate."""
+    distinct = list(dict.fromkeys(messages))
+    return distinct[0] if len(distinct) == 1 else f"[{', '.join(distinct)}]"
