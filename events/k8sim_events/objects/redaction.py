@@ -5,7 +5,7 @@ Redacting twice changes nothing.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.container import Container, Handler
 from k8sim_events.objects.meta import KubeObject, ObjectMeta
-from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate, Volume
+from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate
 from k8sim_events.objects.storage import StorageClass
 from k8sim_events.objects.workloads import ControllerRevision, StatefulSet, Workload
 
@@ -34,7 +34,11 @@ _SECRET_KEY = re.compile(
 _PLAIN_VALUE = re.compile(r"(?!.*://)[\w .,:/+*%-]{0,80}")
 """Short, and not JSON, YAML, a URL, a command line or `key=value` pairs."""
 
-_VOLUME_OPTIONS = {"csi": "volumeAttributes", "flexVolume": "options", "gitRepo": "repository"}
+_WHOLLY_REDACTED = {
+    *("args", "command", "ephemeralContainers", "httpHeaders"),
+    *("mountOptions", "options", "parameters", "repository", "volumeAttributes"),
+    *("binaryData", "data", "stringData"),
+}
 _HARMLESS_WAITS = ("CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff")
 
 
@@ -71,6 +75,36 @@ def redact(manifest: T) -> T:
     return manifest
 
 
+def redact_json(value: Any, path: Sequence[str] = ()) -> Any:
+    """A redacted copy of the part of an object at `path`, as in a patch. Indexes are ignored."""
+    keys = tuple(key for key in path if not key.isdecimal() and key != "-")
+    match keys, value:
+        case (*_, "preStop" | "postStart", "exec", "command"), list() if sleep := _as_sleep(
+            tuple(map(str, value))
+        ):
+            return list(sleep)
+        case (*_, "annotations", key), str():
+            return redact_annotation(key, value)
+        case (*_, "httpGet", "path"), str():
+            return _redact_query(value)
+        case (*_, "labels" | "matchLabels" | "nodeSelector"), dict():
+            return value
+        case (*_, "labels" | "matchLabels" | "nodeSelector", _), _:
+            return value
+        case _ if keys[-2:] == ("env", "value") or _WHOLLY_REDACTED.intersection(keys):
+            return _redact_all(value)
+        case _, dict():
+            return {key: redact_json(item, (*keys, key)) for key, item in value.items()}
+        case _, list():
+            return [redact_json(item, keys) for item in value]
+    return value
+
+
+def revision_data(template: PodTemplate) -> Any:
+    """A template as a ControllerRevision holds it."""
+    return {"spec": {"template": msgspec.json.decode(msgspec.json.encode(template))}}
+
+
 def redact_metadata(meta: ObjectMeta) -> None:
     if meta.annotations:
         meta.annotations = {k: redact_annotation(k, v) for k, v in meta.annotations.items()}
@@ -79,8 +113,8 @@ def redact_metadata(meta: ObjectMeta) -> None:
 def redact_pod_spec(spec: PodSpec) -> None:
     for container in spec.init_containers + spec.containers:
         _redact_container(container)
-    for volume in spec.volumes:
-        _redact_volume(volume)
+    if spec.volumes:
+        spec.volumes = tuple(map(redact_json, spec.volumes))
     if spec.ephemeral_containers:
         spec.ephemeral_containers = _redact_all(spec.ephemeral_containers)
 
@@ -125,12 +159,13 @@ def _redact_handler(handler: Handler, *, keep_sleep: bool = False) -> None:
     if handler.exec:
         command = handler.exec.command
         handler.exec.command = (keep_sleep and _as_sleep(command)) or _redact_words(command)
-    if isinstance(request := handler.http_get, dict):
-        if "httpHeaders" in request:
-            request["httpHeaders"] = _redact_all(request["httpHeaders"])
-        if isinstance(request.get("path"), str):
-            path, mark, query = request["path"].partition("?")
-            request["path"] = path + mark + redact_text(query)
+    if handler.http_get:
+        handler.http_get = redact_json(handler.http_get, ("httpGet",))
+
+
+def _redact_query(url: str) -> str:
+    path, mark, query = url.partition("?")
+    return path + mark + redact_text(query)
 
 
 def _as_sleep(command: tuple[str, ...]) -> tuple[str, ...]:
@@ -142,18 +177,6 @@ def _as_sleep(command: tuple[str, ...]) -> tuple[str, ...]:
     return ("sleep", f"{sum(naps) / SECOND:.12g}", redact_text(line)) if naps else ()
 
 
-def _redact_volume(volume: Volume) -> None:
-    for name, source in volume.items():
-        if not isinstance(source, dict):
-            continue
-        if (options := _VOLUME_OPTIONS.get(name)) in source:
-            source[options] = _redact_all(source[options])
-        elif name == "ephemeral" and isinstance(claim := source.get("volumeClaimTemplate"), dict):
-            meta = claim.get("metadata")
-            if isinstance(meta, dict) and "annotations" in meta:
-                meta["annotations"] = _redact_all(meta["annotations"])
-
-
 def _redact_revision(data: Any) -> Any:
     """Its template is redacted as its owner's is, so that the two still compare equal."""
     try:
@@ -162,7 +185,7 @@ def _redact_revision(data: Any) -> Any:
     except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
         return _redact_all(data)  # another controller's, in a form of its own
     _redact_template(template)
-    return {"spec": {"template": msgspec.json.decode(msgspec.json.encode(template))}}
+    return revision_data(template)
 
 
 def _redact_words(words: Iterable[str]) -> tuple[str, ...]:

@@ -1,8 +1,12 @@
 """What reading a file or a folder gives."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 import msgspec
 
 from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.pod import Pod
 
 
 class Document(msgspec.Struct, omit_defaults=True):
@@ -14,6 +18,14 @@ class Document(msgspec.Struct, omit_defaults=True):
     stated: tuple[str, ...] = ()
     """For kinds other than Pod and Node, the keys under `spec` that the file spells out."""
 
+    @property
+    def server_written(self) -> bool:
+        """Whether it tells of an object that exists, rather than asks for one."""
+        manifest = self.manifest
+        if isinstance(manifest, Pod) and manifest.status.phase:
+            return bool(manifest.name)
+        return bool(manifest.name and (manifest.uid or manifest.metadata.creation_timestamp))
+
 
 class Bundle(msgspec.Struct, omit_defaults=True):
     documents: list[Document] = []
@@ -23,3 +35,13 @@ class Bundle(msgspec.Struct, omit_defaults=True):
     """Files of a folder that hold no objects."""
     notices: list[str] = []
     """What in these files could change a result and is not simulated."""
+
+    @staticmethod
+    def merge(bundles: Iterable["Bundle"]) -> "Bundle":
+        whole = Bundle()
+        for bundle in bundles:
+            whole.documents += bundle.documents
+            whole.left_out = dict(Counter(whole.left_out) + Counter(bundle.left_out))
+            whole.passed_over += bundle.passed_over
+            whole.notices += bundle.notices
+        return whole

@@ -125,10 +125,9 @@ class _Tidier:
         for key, item in value.items():
             if item is not None:
                 tidy[key] = self.tidy(item, kind, f"{path}.{key}")
-            if isinstance(kind, inspect.StrType):
-                # As in Go, a null among strings is an empty one. msgspec would not name the key.
-                if not isinstance(tidy.setdefault(key, ""), str):
-                    raise _error(self._source, f"{path}.{key}", "expected text; put it in quotes")
+            # As in Go, a null among strings is an empty one. msgspec would not name the key.
+            if isinstance(kind, inspect.StrType) and not isinstance(tidy.setdefault(key, ""), str):
+                raise _error(self._source, f"{path}.{key}", "expected text; put it in quotes")
         return tidy
 
     def _struct(self, value: dict[str, Any], kind: inspect.StructType, path: str) -> dict[str, Any]:
@@ -179,12 +178,12 @@ def _branch(kind: inspect.Type, value: Any) -> inspect.Type:
     if not isinstance(kind, inspect.UnionType):
         return kind
     members = [member for member in kind.types if not isinstance(member, inspect.NoneType)]
-    for member in members:
-        member = _branch(member, value)
-        if isinstance(value, dict) and isinstance(member, inspect.StructType):
-            if member.tag_field is None or value.get(member.tag_field) == member.tag:
-                return member
-        elif (isinstance(value, dict) and isinstance(member, inspect.DictType)) or (isinstance(value, list | tuple) and isinstance(member, _SEQUENCES)):
+    containers = {dict: (inspect.StructType, inspect.DictType), list: _SEQUENCES, tuple: _SEQUENCES}
+    for member in (_branch(member, value) for member in members):
+        tag = getattr(member, "tag_field", None)
+        if isinstance(member, containers.get(type(value), ())) and (
+            tag is None or value.get(tag) == getattr(member, "tag", None)
+        ):
             return member
     return members[0] if len(members) == 1 else kind
 

@@ -1,0 +1,60 @@
+"""Works back from pods to the template that they were made from."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from k8sim_events.objects.meta import KubeObject, Labels, ObjectMeta
+from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate, Volume
+from k8sim_events.objects.workloads import REVISION_HASH
+
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+_LABELS_OF_ONE_POD = (
+    REVISION_HASH,
+    "pod-template-generation",
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+)
+
+
+def created(obj: KubeObject) -> datetime:
+    return obj.metadata.creation_timestamp or LONG_AGO
+
+
+def template_from(pods: Sequence[Pod]) -> PodTemplate:
+    """The newest pod's spec, with the labels and annotations that all of them share."""
+    labels = _shared([pod.labels for pod in pods])
+    for key in _LABELS_OF_ONE_POD:
+        labels.pop(key, None)
+    meta = ObjectMeta(labels=labels, annotations=_shared([pod.annotations for pod in pods]))
+    return PodTemplate(meta, unadmitted(max(pods, key=created).spec))
+
+
+def unadmitted(spec: PodSpec) -> PodSpec:
+    """A pod's spec without what the scheduler and admission will fill in again."""
+    return replace(
+        spec,
+        node_name="",
+        priority=None,
+        preemption_policy="",
+        overhead={},
+        ephemeral_containers=None,
+    )
+
+
+def with_labels(template: PodTemplate, labels: Labels) -> PodTemplate:
+    meta = copy(template.metadata)
+    meta.labels = labels
+    return PodTemplate(meta, template.spec)
+
+
+def claim_names(volumes: Iterable[Volume]) -> list[str]:
+    sources = (volume.get("persistentVolumeClaim") for volume in volumes)
+    return [str(source.get("claimName")) for source in sources if isinstance(source, dict)]
+
+
+def _shared(mappings: Sequence[Labels]) -> Labels:
+    return {k: v for k, v in mappings[0].items() if all(other.get(k) == v for other in mappings)}

@@ -1,0 +1,100 @@
+"""Builds the starting cluster from manifests and dumps."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+
+from k8sim.api import Api, Refused
+from k8sim.api.restore import restore
+from k8sim.engine import Simulation
+from k8sim.manifests import Bundle, Document
+from k8sim.manifests.gaps import Inventory, counted, fill_gaps
+from k8sim_events.errors import InputError
+from k8sim_events.facts.run import RUN, ClusterLoaded
+from k8sim_events.objects.kinds import KINDS, Manifest
+from k8sim_events.objects.meta import find_condition
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.pod import Pod
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
+    """Emit ClusterLoaded, and then every object, each after those that it depends on."""
+    inventory = Inventory(bundle.documents)
+    loaded = {kind: len(documents) for kind, documents in inventory.documents.items()}
+    fill_gaps(inventory)
+    cause = sim.emit(RUN, ClusterLoaded(_summary(loaded, bundle)), None)
+    for notice in bundle.notices + inventory.notices:
+        sim.notice(notice, cause)
+    given = (
+        *inventory.documents["Namespace"].values(),
+        *inventory.documents["PriorityClass"].values(),
+    )
+    api.create_built_ins(cause, {document.manifest.ref for document in given})
+    for kind in KINDS:
+        for document in sorted(inventory.documents[kind].values(), key=_turn):
+            try:
+                _add(sim, api, document, cause)
+            except Refused as refusal:
+                obj = document.manifest
+                name = obj.name or obj.metadata.generate_name
+                raise InputError(f"{document.source}: {kind} {name}: {refusal}") from None
+
+
+def newest_timestamp(bundle: Bundle) -> datetime | None:
+    """When a dump was taken, as near as it tells; None for hand-written manifests."""
+    moments = (moment for doc in bundle.documents for moment in _timestamps(doc.manifest))
+    newest = max(filter(None, moments), default=None)
+    return newest and newest.astimezone(UTC).replace(microsecond=0)
+
+
+def _add(sim: Simulation, api: Api, document: Document, cause: int) -> None:
+    obj = document.manifest
+    if not document.server_written:
+        if isinstance(obj, Node):  # for its heartbeat's phase
+            restore(sim, api, api.admit(obj), cause)
+        else:
+            api.create(obj, cause)
+        return
+    if isinstance(obj, Pod) and obj.spec.priority is None:  # no server admitted it
+        obj = obj.detached()
+        obj.spec = api.admit(obj).spec
+    restore(sim, api, obj, cause)
+
+
+def _turn(document: Document) -> tuple[bool, datetime]:
+    """What exists comes before what is asked for; a dump's pods, as they became ready."""
+    obj = document.manifest
+    ready = find_condition(obj.status.conditions, "Ready") if isinstance(obj, Pod) else None
+    since = (ready and ready.last_transition_time) or obj.metadata.creation_timestamp
+    return not document.server_written, since if since and isinstance(obj, Pod) else _LONG_AGO
+
+
+def _timestamps(obj: Manifest) -> Iterator[datetime | None]:
+    yield obj.metadata.creation_timestamp
+    for condition in getattr(getattr(obj, "status", None), "conditions", ()):
+        yield condition.last_transition_time
+        yield condition.last_update_time or condition.last_heartbeat_time
+    if isinstance(obj, Pod):
+        for container in obj.status.container_statuses:
+            for state in (container.state, container.last_state):
+                if detail := state.running or state.terminated:
+                    yield detail.finished_at or detail.started_at
+
+
+def _summary(loaded: Mapping[str, int], bundle: Bundle) -> str:
+    first = {kind: loaded[kind] for kind in ("Node", "Pod") if loaded[kind]}
+    parts = [_counts({**first, **dict(Counter(loaded).most_common())}.items()) or "nothing"]
+    if bundle.left_out:
+        parts.append(f"left out {_counts(Counter(bundle.left_out).most_common())}")
+    if bundle.passed_over:
+        parts.append(f"passed over {_counts([('file', bundle.passed_over)])} with no objects")
+    return "; ".join(parts)
+
+
+def _counts(counts: Iterable[tuple[str, int]], most: int = 12) -> str:
+    named = [(noun, count) for noun, count in counts if count]
+    if len(named) > most:
+        named[most - 1 :] = [("other object", sum(count for _, count in named[most - 1 :]))]
+    return ", ".join(counted(count, noun) for noun, count in named)
