@@ -1,0 +1,20 @@
+"""The time that a reader asks about."""
+
+from datetime import timedelta
+
+from k8sim_events.durations import format_duration, parse_duration
+from k8sim_events.errors import InputError
+from k8sim_events.store.log import Log
+
+
+def moment(log: Log, at: str | timedelta | int | None) -> int:
+    """`at`, a duration or a count of microseconds, as a time in the run. None is its end."""
+    end = log.info.end_us
+    if at is None:
+        return end
+    time = at if isinstance(at, int) else parse_duration(at)
+    if not 0 <= time <= end:
+        raise InputError(
+            f"{format_duration(time)} is outside the run, which goes from 0s to {format_duration(end)}"
+        )
+    return time

@@ -1,0 +1,154 @@
+"""The parts of a status that follow from other objects, and so are not kept up in the state."""
+
+from collections.abc import Callable
+from typing import Any
+
+from k8sim_events.durations import SECOND
+from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.grouping import Namespace, Service
+from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.policy import ResourceQuota
+from k8sim_events.objects.workloads import (
+    REVISION_HASH,
+    ControllerRevision,
+    DaemonSet,
+    Deployment,
+    ReplicaSet,
+    StatefulSet,
+    same_template,
+)
+from k8sim_events.state import LivePod, State
+from k8sim_events.state.quota import quota_status
+
+
+def dependents(state: State, owner: Manifest) -> list[Manifest]:
+    """What `owner` owns, other than pods."""
+    return list(state.family(owner.uid).objects.values())
+
+
+def pods_of(state: State, owner: Manifest) -> list[LivePod]:
+    """Its own pods, and those of its ReplicaSets or Jobs."""
+    owners = (owner, *dependents(state, owner))
+    return [pod for each in owners for pod in state.family(each.uid).pods.values()]
+
+
+def replica_sets(state: State, deployment: Deployment) -> list[ReplicaSet]:
+    return [each for each in dependents(state, deployment) if isinstance(each, ReplicaSet)]
+
+
+def new_replica_set(state: State, deployment: Deployment) -> ReplicaSet | None:
+    """The oldest one that has the Deployment's template, as in FindNewReplicaSet."""
+    sets, wanted = replica_sets(state, deployment), deployment.spec.template
+    return next((each for each in sets if same_template(each.spec.template, wanted)), None)
+
+
+def _replica_set(state: State, replica_set: ReplicaSet) -> None:
+    family, status = state.family(replica_set.uid), replica_set.status
+    status.replicas, status.ready_replicas = len(family.active), len(family.ready)
+    status.available_replicas = family.available(state.now, replica_set.spec.min_ready_seconds)
+
+
+def _deployment(state: State, deployment: Deployment) -> None:
+    sets = [(each.spec, state.family(each.uid)) for each in replica_sets(state, deployment)]
+    new, status = new_replica_set(state, deployment), deployment.status
+    status.replicas = sum(len(family.active) for _, family in sets)
+    status.ready_replicas = sum(len(family.ready) for _, family in sets)
+    status.updated_replicas = len(state.family(new.uid).active) if new else 0
+    status.available_replicas = sum(
+        family.available(state.now, spec.min_ready_seconds) for spec, family in sets
+    )
+    wanted = sum(spec.replicas for spec, _ in sets)
+    status.unavailable_replicas = max(0, wanted - status.available_replicas)
+
+
+def _stateful_set(state: State, stateful_set: StatefulSet) -> None:
+    """As in computeReplicaStatus, a terminating pod is a replica, and ready while it says so."""
+    pods, status = state.family(stateful_set.uid).pods.values(), stateful_set.status
+    revisions = [pod.labels.get(REVISION_HASH) for pod in pods if not pod.terminating]
+    min_ready_seconds = stateful_set.spec.min_ready_seconds
+    status.replicas, status.ready_replicas = len(pods), sum(pod.ready for pod in pods)
+    status.available_replicas = sum(_available(state, pod, min_ready_seconds) for pod in pods)
+    status.current_replicas = revisions.count(status.current_revision)
+    status.updated_replicas = revisions.count(status.update_revision)
+
+
+def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
+    """As in updateDaemonSetStatus, each node counts once, by its oldest pod.
+
+    Readers have no scheduling rules: nodes beyond the desired number count as misscheduled.
+    """
+    family, status = state.family(daemon_set.uid), daemon_set.status
+    oldest: dict[str, LivePod] = {}
+    for pod in sorted(family.pods.values(), key=lambda pod: pod.created_at):
+        oldest.setdefault(pod.node or _target_node(pod), pod)
+    desired = status.desired_number_scheduled = status.desired_number_scheduled or 0
+    pods = sorted(oldest.values(), key=lambda pod: pod.terminating)[:desired]
+    history = [each for each in family.objects.values() if isinstance(each, ControllerRevision)]
+    latest = max(history, key=lambda each: each.revision, default=None)
+    min_ready_seconds = daemon_set.spec.min_ready_seconds
+    status.current_number_scheduled = len(pods)
+    status.number_misscheduled = len(oldest) - len(pods)
+    status.number_ready = sum(pod.ready for pod in pods)
+    status.number_available = sum(_available(state, pod, min_ready_seconds) for pod in pods)
+    status.number_unavailable = desired - status.number_available
+    status.updated_number_scheduled = sum(
+        latest is None or pod.labels.get(REVISION_HASH) == latest.labels.get(REVISION_HASH)
+        for pod in pods
+    )
+
+
+def _target_node(pod: LivePod) -> str:
+    """The node that a DaemonSet's unbound pod is pinned to by its affinity."""
+    affinity = pod.spec.affinity and pod.spec.affinity.node_affinity
+    terms = affinity.required.node_selector_terms if affinity and affinity.required else ()
+    return next((name for t in terms for rule in t.match_fields for name in rule.values), pod.ref)
+
+
+def _available(state: State, pod: LivePod, min_ready_seconds: int) -> bool:
+    return pod.ready and (pod.ready_changed_at or 0) + min_ready_seconds * SECOND <= state.now
+
+
+def _job(state: State, job: Job) -> None:
+    family, status = state.family(job.uid), job.status
+    status.active, status.ready = len(family.active), len(family.ready)
+    status.terminating = sum(pod.terminating and not pod.finished for pod in family.pods.values())
+
+
+def _cron_job(state: State, cron_job: CronJob) -> None:
+    cron_job.status.active = tuple(
+        {
+            "apiVersion": job.versions[0],
+            "kind": job.kind,
+            "name": job.name,
+            "namespace": job.namespace,
+            "uid": job.uid,
+        }
+        for job in state.family(cron_job.uid).objects.values()
+        if isinstance(job, Job) and job.outcome is None
+    )
+
+
+def _quota(state: State, quota: ResourceQuota) -> None:
+    quota.status = quota_status(state, quota)
+
+
+def _namespace(state: State, namespace: Namespace) -> None:
+    namespace.status = namespace.status or {"phase": "Active"}
+
+
+def _service(state: State, service: Service) -> None:
+    service.status = service.status or {"loadBalancer": {}}
+
+
+FILL_STATUS: dict[str, Callable[[State, Any], None]] = {
+    "CronJob": _cron_job,
+    "DaemonSet": _daemon_set,
+    "Deployment": _deployment,
+    "Job": _job,
+    "Namespace": _namespace,
+    "ReplicaSet": _replica_set,
+    "ResourceQuota": _quota,
+    "Service": _service,
+    "StatefulSet": _stateful_set,
+}
+"""By kind. Each assigns to the status of a detached copy."""
