@@ -28,7 +28,7 @@ _PART = re.compile(rf"([0-9]{{1,20}}(?:\.[0-9]{{0,20}})?|\.[0-9]{{1,20}}) *({'|'
 
 
 @lru_cache(maxsize=4096)
-def parse_duration(value: str | timedelta) -> int:
+def parse_duration(value: str | int | timedelta) -> int:
     """Microseconds in a Go duration such as `1m30s`, where `d` also stands for 24 hours."""
     if isinstance(value, timedelta):
         return value // timedelta(microseconds=1)

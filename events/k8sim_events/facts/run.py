@@ -35,7 +35,7 @@ class NoticeRaised(Event):
 
 
 class StepStarted(Event):
-    """A step of the timeline, subject `Step/<number>`, or a random fault, `Fault/<number>`."""
+    """Its subject is `Step/<number>`; inside another step, `Step/<number>.<number>`."""
 
     text: str
 
@@ -57,3 +57,12 @@ class StepFailed(Event):
 
     def story(self) -> str:
         return f"failed: {self.message}"
+
+
+class FaultStruck(Event):
+    """A random fault, whose subject is `Fault/<number>`, came due."""
+
+    text: str
+
+    def story(self) -> str:
+        return f"struck: {self.text}"

@@ -9,12 +9,12 @@ import msgspec
 
 from k8sim_events.facts import Event, fold
 from k8sim_events.state import State
+from k8sim_events.store.rows import EVENT_COLUMNS
 
 if TYPE_CHECKING:
     import polars as pl
 
-COLUMNS = ("seq", "time_us", "type", "subject", "born", "node", "cause", "data")
-"""`data` is the event's own fields as JSON, without those at their defaults; null if none."""
+COLUMNS = tuple(EVENT_COLUMNS)
 
 
 class RunInfo(msgspec.Struct):
@@ -63,8 +63,12 @@ class Log(ABC):
     def state_at(self, time: int | None = None) -> State:
         """The cluster once all that happened at `time` has happened; by default, at the end."""
         time = self.info.end_us if time is None else time
-        state = State(self.info.start)
-        for event in self.events(until=time):
+        state, seq = self.head_start(time)
+        for event in self.events(after_seq=seq, until=time):
             fold(state, event)
         state.now = time
         return state
+
+    def head_start(self, time: int) -> tuple[State, int]:
+        """A state from no later than `time`, and the `seq` of the last event in it."""
+        return State(self.info.start), 0

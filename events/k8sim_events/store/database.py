@@ -1,0 +1,130 @@
+"""Connections to SQLite and PostgreSQL, and the little that differs between them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import URL, Connection, NullPool, Select, Table, create_engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from k8sim_events.errors import InputError
+from k8sim_events.store.rows import Row
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_PATIENCE_SECONDS = 120
+_SETUP_LOCK = 0x6B3873696D
+
+
+class StoreError(InputError):
+    """The store cannot be read or written. The message never holds a password."""
+
+
+class Database:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.url = _url(os.fspath(location))
+        self.sqlite = self.url.get_backend_name() == "sqlite"
+        hidden = self.url.set(query={}).render_as_string(hide_password=True)
+        self.name = str(self.url.database) if self.sqlite else hidden
+        if self.sqlite:  # a notebook may change its directory after opening a store
+            self.url = self.url.set(database=str(Path(self.name).expanduser().absolute()))
+        options: dict[str, Any] = (
+            {"connect_args": {"timeout": _PATIENCE_SECONDS}}
+            if self.sqlite
+            else {"paramstyle": "format"}
+        )
+        try:
+            self._engine = create_engine(
+                self.url, poolclass=NullPool, hide_parameters=True, **options
+            )
+        except ImportError as error:
+            raise StoreError(
+                f"{self.name}: PostgreSQL needs the `postgres` extra ({error.name} is missing); "
+                "in k8sim's folder, run: pip install '.[postgres]'"
+            ) from None
+
+    @property
+    def absent(self) -> bool:
+        """Whether merely connecting would create a file."""
+        return self.sqlite and not Path(str(self.url.database)).exists()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """One transaction, committed unless the block raises."""
+        try:
+            with self._engine.begin() as connection:
+                if self.sqlite:
+                    connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                yield connection
+        except DBAPIError as error:
+            raise self._failure(error.orig) from None
+
+    def lock_for_setup(self, connection: Connection) -> None:
+        """Keep other writers out until the transaction ends."""
+        if self.sqlite:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers never block a run
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})")
+
+    def insert_rows(
+        self, connection: Connection, table: Table, rows: list[Row], *, if_new: bool = False
+    ) -> None:
+        """Tuples straight to the driver: a dict for each row would cost more than the insert."""
+        statement = str(table.insert().compile(dialect=connection.dialect))
+        if rows:
+            connection.exec_driver_sql(statement + " ON CONFLICT DO NOTHING" * if_new, rows)
+
+    def read_frame(self, query: Select[Any]) -> "pl.DataFrame":
+        """Through Arrow, so that rows never become Python objects."""
+        driver = import_module(f"adbc_driver_{self.url.get_backend_name()}.dbapi")
+        address = (
+            self.url.database
+            if self.sqlite
+            else self.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        )
+        text = query.compile(dialect=self._engine.dialect, compile_kwargs={"literal_binds": True})
+        try:
+            with (
+                driver.connect(address, autocommit=True) as connection,
+                connection.cursor() as cursor,
+            ):
+                if self.sqlite:
+                    cursor.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+                    cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": "262144"})
+                cursor.execute(str(text))
+                frame: pl.DataFrame = cursor.fetch_polars()
+        except driver.Error as error:
+            raise self._failure(error) from None
+        return frame
+
+    def _failure(self, error: BaseException | None) -> StoreError:
+        message = " ".join(str(error).split())
+        for password in filter(None, (self.url.password, self.url.query.get("password"))):
+            message = message.replace(str(password), "***")
+        return StoreError(f"{self.name}: {message}")
+
+
+def _url(location: str) -> URL:
+    if "://" not in location:
+        url = URL.create("sqlite", database=location)
+    else:
+        try:
+            url = make_url(location)
+        except (ArgumentError, ValueError):
+            raise StoreError(
+                "the store's URL cannot be read; write it as postgresql://user@host/database"
+            ) from None
+    if url.drivername == "postgres":
+        url = url.set(drivername="postgresql")
+    if "@" in (url.host or ""):
+        raise StoreError("the store's URL has two @ signs; write an @ in a password as %40")
+    if url.get_backend_name() not in ("sqlite", "postgresql"):
+        raise StoreError(f"a store is SQLite or PostgreSQL, not {url.get_backend_name()}")
+    if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
+        raise StoreError("a SQLite store needs a file; give a path such as run.db")
+    return url

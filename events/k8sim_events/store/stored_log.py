@@ -1,0 +1,139 @@
+"""Reading one run from a database."""
+
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from sqlalchemy import Select, Table, func, select
+
+from k8sim_events import __version__
+from k8sim_events.facts import EVENT_TYPES, Event
+from k8sim_events.objects.pod import PodSpec
+from k8sim_events.objects.shape import Shape
+from k8sim_events.state import State
+from k8sim_events.state.snapshot import Snapshot
+from k8sim_events.store import schema
+from k8sim_events.store.database import Database, StoreError
+from k8sim_events.store.log import COLUMNS, Log, RunInfo
+from k8sim_events.store.rows import EVENT_COLUMNS, SHAPE_COLUMNS, RowDecoder
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SPECS_FETCHED_SINGLY = 20
+
+
+class StoredLog(Log):
+    """A run as it stood when opened, however far its writer has come since."""
+
+    def __init__(self, database: Database, info: RunInfo, last_seq: int) -> None:
+        self.info = info
+        self._database = database
+        self._last_seq = last_seq
+        self._specs: dict[str, str] = {}
+        self._shapes: dict[str, Shape] = {}
+        self._decoder = RowDecoder(self._shape)
+
+    def inputs(self) -> bytes:
+        with self._database.connect() as connection:
+            query = self._select(schema.inputs, ["json_zlib"])
+            return zlib.decompress(connection.execute(query).scalar_one())
+
+    def events(
+        self,
+        *,
+        after_seq: int = 0,
+        until: int | None = None,
+        types: Collection[str] | None = None,
+        subject: str | None = None,
+    ) -> Iterator[Event]:
+        column = schema.events.c
+        query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
+        if subject is not None:
+            query = query.where(column.subject == subject)
+        if until is not None and (types is not None or subject is not None):
+            query = query.where(column.time_us <= until)
+        with self._database.connect() as connection:
+            for row in connection.execute(query.execution_options(yield_per=10_000)):
+                if until is not None and row[1] > until:  # a filter would scan the rest
+                    return
+                yield self._event(row)
+
+    def event(self, seq: int) -> Event:
+        query = self._select(schema.events, COLUMNS).where(schema.events.c.seq == seq)
+        with self._database.connect() as connection:
+            return self._event(connection.execute(query).one())
+
+    def frame(
+        self, columns: Sequence[str] = COLUMNS, types: Collection[str] | None = None
+    ) -> "pl.DataFrame":
+        import polars as pl
+
+        # The SQLite driver takes a column's type from its first rows, which may all be null.
+        blanks = {"node": "", "data": "", "cause": 0}
+        query = self._select_events(columns, types).with_only_columns(
+            *(
+                func.coalesce(column, blanks[column.name]).label(column.name)
+                if column.name in blanks
+                else column
+                for column in (schema.events.c[name] for name in columns)
+            )
+        )
+        frame = self._read(query, {name: EVENT_COLUMNS[name] for name in columns})
+        return frame.with_columns(
+            pl.when(pl.col(name) != blank).then(pl.col(name))
+            for name, blank in blanks.items()
+            if name in columns
+        )
+
+    def shapes(self) -> "pl.DataFrame":
+        return self._read(self._select(schema.shapes, list(SHAPE_COLUMNS)), SHAPE_COLUMNS)
+
+    def head_start(self, time: int) -> tuple[State, int]:
+        column = schema.snapshots.c
+        query = (
+            self._select(schema.snapshots, ["seq", "json_zlib"])
+            .where(column.time_us <= time, column.seq <= self._last_seq)
+            .order_by(column.seq.desc())
+            .limit(1)
+        )
+        with self._database.connect() as connection:
+            row = connection.execute(query).first()
+        if row is None or self.info.product_version != __version__:  # another version's cache
+            return super().head_start(time)
+        snapshot: Snapshot = self._decoder.decode(Snapshot, zlib.decompress(row.json_zlib))
+        return snapshot.restore(self.info.start), row.seq
+
+    def _select(self, table: Table, columns: Sequence[str]) -> Select[Any]:
+        return select(*(table.c[name] for name in columns)).where(table.c.run == self.info.id)
+
+    def _select_events(self, columns: Sequence[str], types: Collection[str] | None) -> Select[Any]:
+        column = schema.events.c
+        query = self._select(schema.events, columns).where(column.seq <= self._last_seq)
+        if types is not None:
+            query = query.where(column.type.in_(sorted(types)))
+        return query.order_by(column.seq)
+
+    def _read(self, query: Select[Any], columns: dict[str, type]) -> "pl.DataFrame":
+        return self._database.read_frame(query).cast(dict(columns))  # type: ignore[arg-type]
+
+    def _event(self, row: Sequence[Any]) -> Event:
+        if row[2] not in EVENT_TYPES:
+            raise StoreError(
+                f"{self._database.name}: run {self.info.id} was written by k8sim "
+                f"{self.info.product_version} and holds {row[2]} events; upgrade k8sim"
+            )
+        return self._decoder.event(row)
+
+    def _shape(self, shape_id: str) -> Shape:
+        if shape_id not in self._shapes:
+            if shape_id not in self._specs:
+                query = self._select(schema.shapes, ["id", "spec"])
+                if len(self._shapes) < _SPECS_FETCHED_SINGLY:  # `why` needs few, a fold all
+                    query = query.where(schema.shapes.c.id == shape_id)
+                with self._database.connect() as connection:
+                    self._specs.update((row.id, row.spec) for row in connection.execute(query))
+            spec = msgspec.json.decode(self._specs.pop(shape_id), type=PodSpec)
+            self._shapes[shape_id] = Shape(spec)
+        return self._shapes[shape_id]

@@ -1,0 +1,101 @@
+"""Appending one run to a database."""
+
+import zlib
+from collections.abc import Callable
+
+from sqlalchemy import Connection
+
+from k8sim_events.facts import Event
+from k8sim_events.state import State
+from k8sim_events.state.snapshot import Snapshot
+from k8sim_events.store import schema
+from k8sim_events.store.log import RunInfo
+from k8sim_events.store.rows import RowEncoder, shape_row
+from k8sim_events.store.sql import Store
+from k8sim_events.store.stored_log import StoredLog
+
+SNAPSHOT_EVERY = 150_000
+"""Events, at the least. A large cluster's snapshots are further apart, to stay cheap."""
+_SPECS_REMEMBERED = 100_000
+
+
+class Writer:
+    """Each batch is one transaction, so a run that is cut off is a prefix marked unfinished.
+
+    The store is not touched before the first batch: a run that fails early leaves no trace.
+    """
+
+    def __init__(self, store: Store, info: RunInfo, inputs: Callable[[], bytes]) -> None:
+        store.exists()  # refuse a wrong file now, not after a long run
+        self._store = store
+        self._info = info
+        self._inputs = inputs
+        self._encoder = RowEncoder()
+        self._written: set[str] = set()
+        self._last_seq = 0
+        self._snapshot_seq = 0
+
+    def write(self, events: list[Event], state: State) -> None:
+        """`state` is what the run's events, up to the last of these, add up to."""
+        self._write(events, events[-1].time, state)
+
+    def finish(self, events: list[Event], end_us: int) -> StoredLog:
+        self._info.finished = True
+        self._write(events, end_us, None)
+        return StoredLog(self._store.database, self._info, self._last_seq)
+
+    def _write(self, events: list[Event], end_us: int, state: State | None) -> None:
+        first, info, database = not self._last_seq, self._info, self._store.database
+        if first:
+            self._store.set_up()
+        info.end_us = end_us
+        self._last_seq += len(events)
+        progress = {"end_us": end_us, "last_seq": self._last_seq, "finished": info.finished}
+        with database.connect() as connection:
+            if first:
+                self._begin(connection, progress)
+            else:
+                connection.execute(
+                    schema.runs.update().where(schema.runs.c.id == info.id), progress
+                )
+            database.insert_rows(connection, schema.events, self._encoder.rows(events, info.id))
+            self._write_specs(connection)
+            if state is not None:
+                self._write_snapshot(connection, state)
+
+    def _begin(self, connection: Connection, progress: dict[str, int]) -> None:
+        info = self._info
+        row = {
+            "name": info.name,
+            "seed": info.seed,
+            "start": info.start.isoformat(),
+            "product_version": info.product_version,
+            "format_version": schema.FORMAT,
+        }
+        insert = schema.runs.insert().returning(schema.runs.c.id)
+        info.id = connection.execute(insert, row | progress).scalar_one()
+        packed = zlib.compress(self._inputs(), 1)
+        connection.execute(schema.inputs.insert(), {"run": info.id, "json_zlib": packed})
+
+    def _write_specs(self, connection: Connection) -> None:
+        met = self._encoder.shapes
+        rows = [
+            (self._info.id, *shape_row(shape), shape.body.decode())
+            for shape in met.values()
+            if shape.id not in self._written
+        ]
+        self._store.database.insert_rows(connection, schema.shapes, rows, if_new=True)
+        if len(self._written) > _SPECS_REMEMBERED:
+            self._written.clear()
+        self._written.update(met)
+        met.clear()
+
+    def _write_snapshot(self, connection: Connection, state: State) -> None:
+        size = len(state.pods) + len(state.objects)
+        if self._last_seq - self._snapshot_seq < max(SNAPSHOT_EVERY, 5 * size):
+            return
+        self._snapshot_seq = self._last_seq
+        packed = zlib.compress(self._encoder.encode(Snapshot.of(state)), 1)
+        self._encoder.shapes.clear()  # each of them is in the store already
+        row = (self._info.id, self._last_seq, state.now, packed)
+        self._store.database.insert_rows(connection, schema.snapshots, [row])
