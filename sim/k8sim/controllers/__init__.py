@@ -1,0 +1,1 @@
+"""One controller a file, each as kube-controller-manager runs it."""
