@@ -1,1 +1,40 @@
 """An event-sourced discrete-event simulator of Kubernetes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from k8sim_events import __version__ as __version__
+from k8sim_events.errors import InputError as InputError
+
+if TYPE_CHECKING:
+    from k8sim.engine.distributions import Distribution as Distribution
+    from k8sim.kubelet import Behaviour as Behaviour
+    from k8sim.runs import open as open
+    from k8sim.runs import run as run
+    from k8sim.scenario.model import EachNode as EachNode
+    from k8sim.scenario.model import Fail as Fail
+    from k8sim.scenario.model import Fault as Fault
+    from k8sim.scenario.model import NodePool as NodePool
+    from k8sim.scenario.model import Scenario as Scenario
+    from k8sim.scenario.model import Step as Step
+    from k8sim_events.analysis import Run as Run
+
+# Imported on first use, so that `k8sim --help` and `k8sim get` do not load the simulator.
+_EXPORTS = {
+    "k8sim.engine.distributions": ["Distribution"],
+    "k8sim.kubelet": ["Behaviour"],
+    "k8sim.runs": ["open", "run"],
+    "k8sim.scenario.model": ["EachNode", "Fail", "Fault", "NodePool", "Scenario", "Step"],
+    "k8sim_events.analysis": ["Run"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'k8sim' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, "InputError", "__version__"])

@@ -46,6 +46,8 @@ class Simulation:
         self.paced = paced
         """Whether the control plane's clients keep to their rate limits."""
         self.seq = 0
+        self.now_and_then: list[Callable[[], object]] = []
+        """Called every few thousand events, just after one was folded and appended."""
         self._append = append
         self._subscriptions: list[tuple[tuple[type[Event], ...], Subscriber[Any]]] = []
         self._subscribers: dict[type[Event], list[Subscriber[Any]]] = {}
@@ -69,6 +71,9 @@ class Simulation:
         event.cause = cause
         record = fold(self.state, event)
         self._append(event)
+        if not self.seq & 0xFFF:
+            for chore in self.now_and_then:
+                chore()
         subscribers = self._subscribers.get(type(event))
         if subscribers is None:
             subscribers = self._subscribers[type(event)] = [
@@ -94,6 +99,11 @@ class Simulation:
 
         listed = types if isinstance(types, tuple) else (types,)
         self._subscriptions.append((listed, of_kind if kind else call))
+        self._subscribers.clear()
+
+    def off(self, call: Subscriber[Any]) -> None:
+        """Take back an `on` that named no kind."""
+        self._subscriptions = [each for each in self._subscriptions if each[1] != call]
         self._subscribers.clear()
 
     def after(self, delay: int, call: Callable[..., Any], *args: object) -> Timer:

@@ -1,0 +1,3 @@
+from k8sim.cli import main
+
+main()

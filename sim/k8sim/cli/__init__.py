@@ -1,0 +1,5 @@
+"""The command line. Each command is a module, imported only when it is asked for."""
+
+from k8sim.cli.app import main
+
+__all__ = ["main"]

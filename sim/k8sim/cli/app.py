@@ -1,0 +1,46 @@
+"""The table of commands, and how a command's failure reaches the shell."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from k8sim_events import __version__
+from k8sim_events.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+COMMANDS = {
+    "init": "Write a starter scenario and its manifests here.",
+    "run": "Run a scenario, and print a summary.",
+    "get": "Show objects as kubectl would at some time.",
+    "describe": "Show objects in detail, with their events.",
+    "events": "List events as Kubernetes words them.",
+    "top": "Show the CPU and memory that pods or nodes use.",
+    "why": "Show the chain of causes behind an object's state.",
+    "explain": "Try each unbound pod alone, and show where it fits.",
+    "export": "Write a table as Parquet or CSV.",
+}
+
+app = App(
+    name="k8sim",
+    help="What will my Kubernetes cluster do? Find out without a cluster.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+)
+for _order, (_name, _help) in enumerate(COMMANDS.items()):
+    app.command(f"k8sim.cli.{_name}:{_name}", name=_name, help=_help, sort_key=_order)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments)
+    except InputError as error:
+        print(f"k8sim: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

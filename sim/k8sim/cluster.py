@@ -1,0 +1,67 @@
+"""Wires the parts of a simulated cluster together."""
+
+from k8sim.api import Api
+from k8sim.controllers.cron_job import CronJobController
+from k8sim.controllers.daemon_set import DaemonSetController
+from k8sim.controllers.deployment import DeploymentController
+from k8sim.controllers.garbage_collector import GarbageCollector
+from k8sim.controllers.inferred import InferredController
+from k8sim.controllers.job import JobController
+from k8sim.controllers.node_lifecycle import NodeLifecycleController
+from k8sim.controllers.pod_gc import PodGarbageCollector
+from k8sim.controllers.replica_set import ReplicaSetController
+from k8sim.controllers.stateful_set import StatefulSetController
+from k8sim.controllers.taint_eviction import TaintEvictionController
+from k8sim.engine import Simulation
+from k8sim.kubectl import Kubectl
+from k8sim.kubelet import Kubelet
+from k8sim.scenario.faults import Outages, RandomFault
+from k8sim.scenario.inputs import Inputs
+from k8sim.scenario.populate import populate
+from k8sim.scenario.timeline import Timeline
+from k8sim.scheduler import Scheduler
+from k8sim_events.durations import parse_duration
+from k8sim_events.facts.run import RUN, ClockStarted
+
+CONTROLLERS = (
+    NodeLifecycleController,
+    TaintEvictionController,
+    PodGarbageCollector,
+    GarbageCollector,
+    StatefulSetController,
+    DaemonSetController,
+    JobController,
+    CronJobController,
+    InferredController,
+)
+
+
+class SimulatedCluster:
+    """Every part subscribes before the first event, so each learns of all objects from the log."""
+
+    def __init__(self, sim: Simulation, inputs: Inputs) -> None:
+        self.sim = sim
+        self.inputs = inputs
+        self.api = Api(sim)
+        self.kubelet = Kubelet(sim, self.api, inputs.scenario.pods, inputs.texts)
+        DeploymentController(sim, self.api, ReplicaSetController(sim, self.api))
+        for controller in CONTROLLERS:
+            controller(sim, self.api)
+        self.scheduler = Scheduler(sim, self.api, inputs.scheduler)
+        self.kubectl = Kubectl(sim, self.api, inputs.files)
+
+    def settle(self) -> None:
+        """Build the starting cluster, and let it come to rest before the clock starts."""
+        populate(self.sim, self.api, self.inputs.cluster)
+        self.sim.run_through(0)
+        self.sim.emit(RUN, ClockStarted(), None)
+
+    def play(self) -> None:
+        sim, scenario = self.sim, self.inputs.scenario
+        until = parse_duration(scenario.until)
+        outages = Outages(sim)
+        Timeline(sim, self.kubectl, outages).start(scenario.timeline, until)
+        faults = [RandomFault(sim, outages, fault, n) for n, fault in enumerate(scenario.faults, 1)]
+        sim.run_through(until)
+        for fault in faults:
+            fault.check_matched()

@@ -1,0 +1,82 @@
+"""Runs a scenario into a log."""
+
+import gc
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from k8sim.cluster import SimulatedCluster
+from k8sim.engine import Simulation
+from k8sim.engine.limits import RunawayGuard
+from k8sim.scenario.inputs import Inputs
+from k8sim_events import __version__
+from k8sim_events.durations import parse_duration
+from k8sim_events.errors import InputError
+from k8sim_events.facts import Event
+from k8sim_events.state import State
+from k8sim_events.store import Log, MemoryLog, RunInfo
+
+BATCH = 100_000
+"""Events in one transaction."""
+
+
+def simulate(
+    inputs: Inputs,
+    seed: int = 0,
+    store: str | os.PathLike[str] | None = None,
+    observe: Callable[[Simulation], object] | None = None,
+) -> tuple[Log, State]:
+    """The log, in memory unless `store` is given, and the state at the end.
+
+    `observe` is shown the simulation before its first event, to subscribe to it.
+    """
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - 1")
+    scenario = inputs.scenario
+    until = parse_duration(scenario.until)
+    info = RunInfo(1, scenario.name, seed, inputs.start, until, store is None, __version__)
+    events: list[Event] = []
+    sim = Simulation(
+        events.append,
+        seed=seed,
+        settings=scenario.flags,
+        paced=scenario.pace == "real",
+        start=inputs.start,
+    )
+    RunawayGuard(sim, events)
+    if observe:
+        observe(sim)
+    if store is None:
+        _play(sim, inputs)
+        return MemoryLog(info, events, inputs.encode), sim.state
+
+    from k8sim_events.store.sql import Store
+    from k8sim_events.store.writer import Writer
+
+    writer = Writer(Store(store), info, inputs.encode)
+
+    def write_batch() -> None:
+        if len(events) >= BATCH and not sim.settling:  # a bad starting cluster leaves no trace
+            writer.write(events, sim.state)
+            events.clear()
+
+    sim.now_and_then.append(write_batch)
+    _play(sim, inputs)
+    return writer.finish(events, until), sim.state
+
+
+def _play(sim: Simulation, inputs: Inputs) -> None:
+    cluster = SimulatedCluster(sim, inputs)
+    cluster.settle()
+    cluster.play()
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """A run makes many long-lived objects and few cycles, so collecting often is wasted work."""
+    before = gc.get_threshold()
+    gc.set_threshold(500_000, 20, 20)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

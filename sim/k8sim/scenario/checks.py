@@ -1,0 +1,85 @@
+"""What the types of the scenario's model cannot check."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from k8sim.engine import Settings
+from k8sim.kubectl import prepare
+from k8sim.manifests.bundle import Bundle
+from k8sim.scenario.model import Fail, Fault, Step
+from k8sim_events.durations import parse_duration
+from k8sim_events.errors import InputError, located
+from k8sim_events.objects.selectors import parse_selector
+
+PREVIOUS = "previous"
+Reader = Callable[[str, bool], Bundle]
+
+
+def check_flags(flags: Settings) -> None:
+    for duration in (flags.node_monitor_period, flags.node_monitor_grace_period):
+        with located("flags"):
+            if not parse_duration(duration):
+                raise InputError("a period must be longer than 0s")
+
+
+def check_timeline(steps: Sequence[Step], read: Reader) -> tuple[Step, ...]:
+    """Returns the steps with their secrets redacted."""
+    names: set[str] = set()
+    checked: list[Step] = []
+    for number, step in enumerate(steps, 1):
+        with located(f"step {number}"):
+            if (step.at is None) == (not step.after):
+                raise InputError("say when it starts, with either `at: 10m` or `after: previous`")
+            if step.at is not None:
+                parse_duration(step.at)
+            elif step.after not in names:
+                raise InputError(
+                    f"`after: {step.after}` names no earlier step; give that step a `name`"
+                )
+            if step.name in names:
+                raise InputError(f"the name {step.name!r} is taken; choose another")
+            names |= {PREVIOUS, step.name} - {""}
+            checked.append(_check_action(step, read, in_loop=False))
+    return tuple(checked)
+
+
+def check_fault(fault: Fault) -> None:
+    _check_fail(fault.fail, in_loop=False)
+    if fault.fail.duration is not None:
+        raise InputError("`mttr` says how long a random fault lasts; remove `for`")
+    up, down = (span if isinstance(span, str) else span.mean for span in (fault.mtbf, fault.mttr))
+    parse_duration(down)
+    if not parse_duration(up):
+        raise InputError("`mtbf` must be longer than 0s")
+
+
+def _check_action(step: Step, read: Reader, *, in_loop: bool) -> Step:
+    if sum(map(bool, (step.kubectl, step.fail, step.sleep is not None, step.steps))) != 1:
+        raise InputError("say what it does, with one of `kubectl`, `fail`, `sleep` and `steps`")
+    if step.each_node:
+        if not step.steps:
+            raise InputError("`each-node` needs `steps` to repeat")
+        parse_selector(step.each_node.selector)
+    if step.kubectl:
+        return replace(step, kubectl=prepare(step.kubectl, read))
+    if step.fail:
+        _check_fail(step.fail, in_loop=in_loop)
+    if step.sleep is not None:
+        parse_duration(step.sleep)
+    inner = []
+    for number, each in enumerate(step.steps, 1):
+        with located(f"its step {number}"):
+            if each.at is not None or each.after:
+                raise InputError("inner steps run in order; remove `at` or `after`, or use `sleep`")
+            inner.append(_check_action(each, read, in_loop=in_loop or bool(step.each_node)))
+    return replace(step, steps=tuple(inner))
+
+
+def _check_fail(fail: Fail, *, in_loop: bool) -> None:
+    targets = bool(fail.nodes) + (fail.selector is not None)
+    if targets > 1 or not (targets or in_loop):
+        raise InputError("say which nodes fail, with either `nodes: [n1]` or `selector: pool=spot`")
+    parse_selector(fail.selector or "")
+    if fail.duration is not None:
+        parse_duration(fail.duration)

@@ -1,0 +1,31 @@
+"""A scenario with all its files read, checked and redacted: all that a run needs."""
+
+from datetime import datetime
+
+import msgspec
+
+from k8sim.manifests.bundle import Bundle
+from k8sim.scenario.model import NodePool, Scenario
+from k8sim.scheduler import SchedulerConfig
+
+
+class Inputs(msgspec.Struct):
+    """Stored with each run, so that it can be played again without its files."""
+
+    scenario: Scenario
+    """Without `cluster`, `scheduler` and `files`, which the fields below stand for."""
+    start: datetime
+    cluster: Bundle
+    pools: list[NodePool]
+    scheduler: SchedulerConfig
+    files: dict[str, Bundle]
+    """What steps name."""
+    texts: dict[str, str]
+    """What `pods` names."""
+
+    def encode(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Inputs":
+        return msgspec.json.decode(data, type=cls)

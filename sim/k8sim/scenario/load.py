@@ -1,0 +1,135 @@
+"""From a scenario to a run's inputs. Whatever can be found wrong before the run is found here."""
+
+import os
+from collections.abc import Mapping
+from datetime import UTC
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec.structs import replace
+
+from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
+from k8sim.manifests.bundle import Bundle, Document
+from k8sim.scenario.checks import check_fault, check_flags, check_timeline
+from k8sim.scenario.inputs import Inputs
+from k8sim.scenario.model import NodePool, Scenario
+from k8sim.scenario.pools import check_pool, pool_node
+from k8sim.scenario.populate import newest_timestamp
+from k8sim.scheduler import SchedulerConfig, parse_config
+from k8sim_events.durations import parse_duration
+from k8sim_events.errors import InputError, located
+from k8sim_events.state.cluster import DEFAULT_START
+
+ScenarioLike: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
+
+
+def load_inputs(given: ScenarioLike) -> Inputs:
+    """Paths in a file are relative to it; in a `Scenario` or a dict, to the working directory."""
+    if isinstance(given, Scenario | Mapping):
+        folder, source, name = Path(), "the scenario", "scenario"
+        stated = msgspec.to_builtins(given, enc_hook=os.fspath)
+    else:
+        path = Path(given)
+        folder, source, name = path.parent, path.name, path.stem
+        stated = load_document(path, os.fspath(given))
+    if isinstance(stated, dict) and "apiVersion" in stated:
+        raise InputError(
+            f"{source}: this is a Kubernetes manifest, not a scenario; "
+            "list it under `cluster:` in a scenario, such as `k8sim init` writes"
+        )
+    scenario = convert(stated, Scenario, source)
+    return _resolve(replace(scenario, name=scenario.name or name), Files(folder, scenario), source)
+
+
+class Files:
+    """The files that a scenario names, each read once."""
+
+    def __init__(self, folder: Path, scenario: Scenario) -> None:
+        self._folder = folder
+        self._inline = scenario.files
+        self.for_steps: dict[str, Bundle] = {}
+
+    def bundle(self, path: str, recursive: bool = True) -> Bundle:
+        if path in self._inline:
+            return _inline_bundle(self._inline[path], path)
+        return read_bundle(self._locate(path), _shown(path), recursive)
+
+    def for_step(self, path: str, recursive: bool = False) -> Bundle:
+        if path not in self.for_steps:
+            self.for_steps[path] = self.bundle(path, recursive)
+        return self.for_steps[path]
+
+    def document(self, path: str) -> Any:
+        return load_document(self._locate(path), _shown(path))
+
+    def text(self, path: str) -> str:
+        if path in self._inline:
+            return str(self._inline[path])
+        try:
+            return self._locate(path).read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            reason = getattr(error, "strerror", "it is not UTF-8")
+            raise InputError(f"{path}: cannot be read: {reason}") from None
+
+    def _locate(self, path: str) -> Path:
+        return self._folder / Path(path).expanduser()
+
+
+def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
+    with located(source):
+        with located("until"):
+            parse_duration(scenario.until)
+        check_flags(scenario.flags)
+        cluster, pools = _cluster(scenario, files)
+        timeline = check_timeline(scenario.timeline, files.for_step)
+        for number, fault in enumerate(scenario.faults, 1):
+            with located(f"fault {number}"):
+                check_fault(fault)
+        texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
+    start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
+    return Inputs(
+        scenario=replace(scenario, timeline=timeline, cluster=(), scheduler=None, files={}),
+        start=start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC),
+        cluster=cluster,
+        pools=pools,
+        scheduler=_scheduler(scenario.scheduler, files, source),
+        files=files.for_steps,
+        texts=texts,
+    )
+
+
+def _cluster(scenario: Scenario, files: Files) -> tuple[Bundle, list[NodePool]]:
+    parts, pools = [], []
+    for number, item in enumerate(scenario.cluster, 1):
+        place = f"cluster item {number}"
+        if isinstance(item, str):
+            parts.append(files.bundle(item))
+        elif isinstance(item, dict) and "kind" in item:
+            parts.append(_inline_bundle(item, place))
+        else:
+            pool = convert(item, NodePool, place)
+            pools.append(pool)
+            with located(place):
+                check_pool(pool)
+                nodes = [pool_node(pool, n) for n in range(1, pool.count + 1)]
+            parts.append(Bundle([Document(node, place) for node in nodes]))
+    return Bundle.merge(parts), pools
+
+
+def _scheduler(given: str | dict[str, Any] | None, files: Files, source: str) -> SchedulerConfig:
+    if given is None:
+        return SchedulerConfig()
+    if isinstance(given, str):
+        return parse_config(files.document(given), _shown(given))
+    return parse_config(given, f"{source}: scheduler")
+
+
+def _inline_bundle(content: Any, source: str) -> Bundle:
+    text = content if isinstance(content, str) else msgspec.json.encode(content).decode()
+    return parse_bundle(text, source)
+
+
+def _shown(path: str) -> str:
+    """A store may be passed on, so it learns nothing of the folders above a file."""
+    return Path(path).name if Path(path).is_absolute() else path

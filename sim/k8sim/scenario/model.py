@@ -1,0 +1,94 @@
+"""A scenario, as its YAML file and Python code both state it."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import field
+
+from k8sim.engine import Settings
+from k8sim.engine.distributions import Distribution
+from k8sim.kubelet import Behaviour
+from k8sim_events.objects.quantity import ResourceList
+
+Duration: TypeAlias = str | int
+"""A Go duration. The only number that passes is 0."""
+MOST_NODES = 100_000
+
+
+class Part(
+    msgspec.Struct, rename="kebab", forbid_unknown_fields=True, omit_defaults=True, kw_only=True
+):
+    pass
+
+
+class NodePool(Part, kw_only=True):
+    """Nodes `<pool>-1`, `<pool>-2`, ..., dealt out over the zones in turn."""
+
+    pool: str = "node"
+    count: Annotated[int, msgspec.Meta(ge=0, le=MOST_NODES)]
+    size: ResourceList
+    """What each node has allocatable. `pods` is 110 unless given."""
+    zones: tuple[str, ...] = ()
+    labels: dict[str, str] = {}
+    taints: tuple[str | dict[str, str], ...] = ()
+    """As kubectl writes them, `key=value:NoSchedule`, or as a Node does."""
+    price: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    """For one node and one hour."""
+
+
+class Fail(Part, kw_only=True):
+    """A power cut."""
+
+    nodes: tuple[str, ...] = ()
+    selector: str | None = None
+    duration: Duration | None = field(name="for", default=None)
+    """None: for good."""
+
+
+class EachNode(Part, kw_only=True):
+    selector: str = ""
+    at_once: Annotated[int, msgspec.Meta(ge=1)] = 1
+
+
+class Step(Part, kw_only=True):
+    """When: `at` or `after`. What: one of `kubectl`, `fail`, `sleep` and `steps`."""
+
+    name: str = ""
+    at: Duration | None = None
+    after: str = ""
+    """The name of an earlier step, or `previous`: start when that one has ended."""
+
+    kubectl: str = ""
+    fail: Fail | None = None
+    sleep: Duration | None = None
+    steps: tuple["Step", ...] = ()
+    """Run one after another. The first that fails ends them, unless `keep_going`."""
+    each_node: EachNode | None = None
+    """Run `steps` for each of these nodes, with `$node` standing for its name."""
+    keep_going: bool = False
+
+
+class Fault(Part, kw_only=True):
+    """Strikes each selected node on its own. A plain duration is the mean of an exponential."""
+
+    fail: Fail
+    mtbf: str | Distribution
+    mttr: str | Distribution
+
+
+class Scenario(Part, kw_only=True):
+    until: Duration
+    name: str = ""
+    start: datetime | None = None
+    cluster: tuple[Any, ...] = ()
+    """Paths of files or folders, node pools, and manifests."""
+    pace: Literal["real", "unlimited"] = "real"
+    flags: Settings = Settings()
+    scheduler: str | dict[str, Any] | None = None
+    """A KubeSchedulerConfiguration, or its path."""
+    pods: tuple[Behaviour, ...] = ()
+    timeline: tuple[Step, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    files: dict[str, Any] = {}
+    """Manifests, as text or as objects, under the paths by which the rest names them."""

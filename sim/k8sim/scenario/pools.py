@@ -1,0 +1,47 @@
+"""The nodes of a pool."""
+
+import re
+
+from k8sim.manifests import convert
+from k8sim.scenario.model import NodePool
+from k8sim_events.errors import InputError
+from k8sim_events.objects.meta import ObjectMeta
+from k8sim_events.objects.node import HOSTNAME, POOL, ZONE, Node, NodeSpec, NodeStatus
+from k8sim_events.objects.placement import Taint
+from k8sim_events.objects.quantity import amounts
+
+PRICE = "sim/price"
+_KUBELET_LABELS = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
+_DEFAULT_SIZE = {"pods": "110", "ephemeral-storage": "100Gi"}
+_TAINT = re.compile(r"(?P<key>[^=:]+)(?:=(?P<value>[^:]*))?:(?P<effect>\w+)")
+
+
+def pool_node(pool: NodePool, number: int) -> Node:
+    """The pool's node of this number, from 1, with the labels that its kubelet would set."""
+    name = f"{pool.pool}-{number}"
+    labels = {**_KUBELET_LABELS, HOSTNAME: name, POOL: pool.pool}
+    if pool.zones:
+        labels[ZONE] = pool.zones[(number - 1) % len(pool.zones)]
+    annotations = {} if pool.price is None else {PRICE: str(pool.price)}
+    size = {**_DEFAULT_SIZE, **pool.size}
+    return Node(
+        metadata=ObjectMeta(name, labels=labels | pool.labels, annotations=annotations),
+        spec=NodeSpec(tuple(map(_taint, pool.taints))),
+        status=NodeStatus(capacity=size, allocatable=size),
+    )
+
+
+def check_pool(pool: NodePool) -> None:
+    if missing := {"cpu", "memory"} - set(amounts(pool.size)):
+        raise InputError(
+            f"`size` lacks {' and '.join(sorted(missing))}; write it as {{cpu: 4, memory: 16Gi}}"
+        )
+
+
+def _taint(given: str | dict[str, str]) -> Taint:
+    if isinstance(given, str):
+        found = _TAINT.fullmatch(given)
+        if not found:
+            raise InputError(f"{given!r} is not a taint; write it as key=value:NoSchedule")
+        given = found.groupdict("")
+    return convert(given, Taint, "taints")

@@ -1,0 +1,108 @@
+"""Plays a scenario's steps."""
+
+from collections import deque
+from collections.abc import Generator, Sequence
+from itertools import count
+from typing import Any
+
+import simpy
+
+from k8sim.engine import Process, Simulation
+from k8sim.kubectl import CommandFailed, Kubectl
+from k8sim.scenario.checks import PREVIOUS
+from k8sim.scenario.faults import Outages, describe, select_nodes
+from k8sim.scenario.model import Fail, Step
+from k8sim_events.durations import format_duration, parse_duration
+from k8sim_events.errors import located
+from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
+
+NODE = "$node"
+Outcome = Generator[simpy.Event, Any, tuple[int, str]]
+"""Ends with the event that ended the step, and what went wrong, if anything."""
+
+
+class Timeline:
+    def __init__(self, sim: Simulation, kubectl: Kubectl, outages: Outages) -> None:
+        self._sim = sim
+        self._kubectl = kubectl
+        self._outages = outages
+
+    def start(self, steps: Sequence[Step], until: int) -> None:
+        started: dict[str, simpy.Process] = {}
+        for number, step in enumerate(steps, 1):
+            if step.at is not None and parse_duration(step.at) > until:
+                self._sim.notice(
+                    f"Step {number} never starts: the run ends at {format_duration(until)}."
+                )
+            process = self._sim.env.process(self._in_turn(step, number, started.get(step.after)))
+            started[PREVIOUS] = started[step.name or PREVIOUS] = process
+
+    def _in_turn(self, step: Step, number: int, earlier: simpy.Process | None) -> Outcome:
+        cause = None
+        if earlier:
+            cause, _ = yield earlier
+        else:
+            yield self._sim.env.timeout(parse_duration(step.at or 0))
+        return (yield from self._perform(step, str(number), "", cause))
+
+    def _perform(self, step: Step, label: str, node: str, cause: int | None) -> Outcome:
+        sim, subject = self._sim, f"Step/{label}"
+        began = sim.emit(subject, StepStarted(_text(step, node)), cause)
+        try:
+            if step.kubectl:
+                yield from self._kubectl.run(step.kubectl.replace(NODE, node or NODE), began)
+            elif step.fail:
+                with located(f"step {label}"):
+                    nodes = select_nodes(sim.state, _for_node(step.fail, node))
+                yield from self._outages.strike(nodes, step.fail, began)
+            elif step.sleep is not None:
+                yield sim.env.timeout(parse_duration(step.sleep))
+            else:
+                yield from self._perform_inner(step, label, node, began)
+        except CommandFailed as error:
+            return sim.emit(subject, StepFailed(str(error)), began), str(error)
+        return sim.emit(subject, StepSucceeded(), began), ""
+
+    def _perform_inner(self, step: Step, label: str, node: str, cause: int) -> Process:
+        each = step.each_node
+        with located(f"step {label}"):
+            nodes = select_nodes(self._sim.state, Fail(selector=each.selector)) if each else [node]
+        waiting, numbers = deque(nodes), count(1)
+        failed: list[str] = []
+
+        def lane() -> Process:
+            while waiting and (step.keep_going or not failed):
+                name = waiting.popleft()
+                for inner in step.steps:
+                    inner_label = f"{label}.{next(numbers)}"
+                    _, problem = yield from self._perform(inner, inner_label, name, cause)
+                    if problem:
+                        failed.append(inner_label)
+                        if not step.keep_going:
+                            return
+
+        env = self._sim.env
+        lanes = min(len(nodes), each.at_once if each else 1)
+        yield env.all_of([env.process(lane()) for _ in range(lanes)])
+        if failed:
+            left = f"; {len(waiting)} of {len(nodes)} nodes were not reached" if waiting else ""
+            raise CommandFailed(f"step {', '.join(failed)} failed{left}")
+
+
+def _for_node(fail: Fail, node: str) -> Fail:
+    """Inside `each-node`, a failure with no target of its own is the current node's."""
+    if not node or fail.selector is not None:
+        return fail
+    names = tuple(name.replace(NODE, node) for name in fail.nodes or (NODE,))
+    return Fail(nodes=names, duration=fail.duration)
+
+
+def _text(step: Step, node: str) -> str:
+    if step.kubectl:
+        return f"kubectl {step.kubectl.removeprefix('kubectl ').replace(NODE, node or NODE)}"
+    if step.fail:
+        return describe(_for_node(step.fail, node))
+    if step.sleep is not None:
+        return f"sleep {step.sleep}"
+    each = f" for each node {step.each_node.selector}".rstrip() if step.each_node else ""
+    return step.name or f"{len(step.steps)} steps{each}"
