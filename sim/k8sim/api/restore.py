@@ -173,7 +173,7 @@ def _record(state: State, container: ContainerStatus) -> ContainerRecord:
     return ContainerRecord(
         restarts=container.restart_count or 0,
         running=now.running is not None,
-        since=_time(state, now.running and now.running.started_at, exited_at or 0),
+        since=_time(state, now.running.started_at if now.running else None, exited_at or 0),
         waiting_reason="" if waiting.reason in _ORDINARY_WAITS else waiting.reason,
         waiting_message=waiting.message,
         exit_code=end.exit_code if end else None,

@@ -30,6 +30,11 @@ _NOUNS = {
     "str": "text",
 }
 _SEQUENCES = (inspect.ListType, inspect.VarTupleType, inspect.SetType, inspect.FrozenSetType)
+_HOLDERS: dict[type, tuple[type[inspect.Type], ...]] = {
+    dict: (inspect.StructType, inspect.DictType),
+    list: _SEQUENCES,
+    tuple: _SEQUENCES,
+}
 
 
 @overload
@@ -178,10 +183,9 @@ def _branch(kind: inspect.Type, value: Any) -> inspect.Type:
     if not isinstance(kind, inspect.UnionType):
         return kind
     members = [member for member in kind.types if not isinstance(member, inspect.NoneType)]
-    containers = {dict: (inspect.StructType, inspect.DictType), list: _SEQUENCES, tuple: _SEQUENCES}
     for member in (_branch(member, value) for member in members):
         tag = getattr(member, "tag_field", None)
-        if isinstance(member, containers.get(type(value), ())) and (
+        if isinstance(member, _HOLDERS.get(type(value), ())) and (
             tag is None or value.get(tag) == getattr(member, "tag", None)
         ):
             return member

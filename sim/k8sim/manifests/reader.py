@@ -11,6 +11,7 @@ from k8sim.manifests import limits, unsimulated
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.manifests.conversion import convert, did_you_mean
 from k8sim.manifests.decoding import Header, decode_as, decoder
+from k8sim.manifests.pods import PodDecoder
 from k8sim.manifests.text import json_documents, read_bytes, too_deep
 from k8sim.manifests.versions import group_of, simulated_type
 from k8sim_events.errors import InputError
@@ -28,6 +29,9 @@ class _NotAnObject(InputError):
 
 class _Stated(msgspec.Struct):
     spec: dict[str, msgspec.Raw] | None = None
+
+
+_decode_header = decoder(Header | list[msgspec.Raw] | None)
 
 
 def read_bundle(path: Path, shown_as: str, recursive: bool = True) -> Bundle:
@@ -51,6 +55,8 @@ class _Reader:
         self._documents: list[Document] = []
         self._left_out: Counter[str] = Counter()
         self._passed_over = 0
+        self._pods = PodDecoder()
+        self._seen: set[tuple[str, str]] = set()
         self._notices: dict[str, str] = {}
         """Each with the first place that called for it."""
         self._count = 0
@@ -85,6 +91,7 @@ class _Reader:
 
     def read(self, data: bytes, source: str) -> None:
         documents = json_documents(data, source, self._duplicate_key)
+        self._make_room(len(documents), source)
         try:
             for number, body in enumerate(documents, 1):
                 place = f"{source}, document {number}" if len(documents) > 1 else source
@@ -96,13 +103,20 @@ class _Reader:
         except msgspec.DecodeError as error:
             raise InputError(f"{source}: not valid JSON: {error}") from None
 
+    def _make_room(self, objects: int, source: str) -> None:
+        if self._count + objects > limits.OBJECTS:
+            raise InputError(f"{source}: more than the limit of {limits.OBJECTS:,} objects")
+
     def _duplicate_key(self, what: str) -> None:
         self._notices.setdefault("of two equal keys the later stands, as with kubectl", what)
 
     def _add(self, body: Any, source: str, api_version: str, kind: str) -> None:
         """`api_version` and `kind` are those of a typed list, whose items may lack their own."""
+        if kind in ("", "Pod") and (pod := self._pods.decode(body, source, kind == "Pod")):
+            self._keep(Document(pod, source))
+            return
         try:
-            header = decoder(Header | list[msgspec.Raw] | None)(body)
+            header = _decode_header(body)
         except msgspec.ValidationError:
             raise _NotAnObject(f"{source}: not a Kubernetes object or a list of them") from None
         if header is None:
@@ -120,13 +134,11 @@ class _Reader:
             self._add_object(body, source, api_version, kind)
 
     def _add_items(self, items: list[Any], source: str, api_version: str, kind: str) -> None:
+        self._make_room(len(items), source)
         for number, item in enumerate(items, 1):
             self._add(item, f"{source}, item {number}", api_version if kind else "", kind)
 
     def _add_object(self, body: Any, source: str, api_version: str, kind: str) -> None:
-        self._count += 1
-        if self._count > limits.OBJECTS:
-            raise InputError(f"{source}: more than the limit of {limits.OBJECTS:,} objects")
         known = simulated_type(api_version, kind, source)
         if known is None:
             self._leave_out(body, source, api_version, kind)
@@ -142,14 +154,25 @@ class _Reader:
                 "Kubernetes 1.34 no longer serves that version",
                 source,
             )
-        for notice in unsimulated.about_fields(manifest):
-            self._notice(notice, source)
         stated = () if known in (Pod, Node) else tuple(decoder(_Stated)(body).spec or ())
-        self._documents.append(Document(manifest, source, stated))
+        self._keep(Document(manifest, source, stated))
+
+    def _keep(self, document: Document) -> None:
+        """A support bundle may hold an object twice, and so may `kubectl get all,pods`."""
+        self._count += 1
+        manifest = document.manifest
+        if uid := manifest.metadata.uid:
+            if (identity := (uid, manifest.metadata.name)) in self._seen:
+                return
+            self._seen.add(identity)
+        for notice in unsimulated.about_fields(manifest):
+            self._notice(notice, document.source)
+        self._documents.append(document)
 
     def _leave_out(self, body: Any, source: str, api_version: str, kind: str) -> None:
         group = group_of(api_version)
         name = f"{kind}.{group}" if kind in KINDS else kind
+        self._count += 1
         self._left_out[name] += 1
         is_custom = "." in group and not group.endswith(".k8s.io")
         if notice := unsimulated.about_kind(name, is_custom, body):

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from k8sim.manifests.decoding import pod_spec_of
+from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node

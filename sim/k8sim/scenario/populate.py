@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from k8sim.api import Api, Refused
 from k8sim.api.restore import restore
 from k8sim.engine import Simulation
@@ -58,8 +60,9 @@ def _add(sim: Simulation, api: Api, document: Document, cause: int) -> None:
             api.create(obj, cause)
         return
     if isinstance(obj, Pod) and obj.spec.priority is None:  # no server admitted it
-        obj = obj.detached()
-        obj.spec = api.admit(obj).spec
+        admitted = api.admit(obj)
+        assert isinstance(admitted, Pod)
+        obj = replace(obj, spec=admitted.spec)
     restore(sim, api, obj, cause)
 
 
