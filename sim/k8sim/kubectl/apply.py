@@ -1,26 +1,29 @@
 """`apply`, `create -f` and `replace`: the commands that send whole objects from files."""
 
+from typing import ClassVar
+
 from k8sim.api import Refused
+from k8sim.api.errors import not_found
+from k8sim.api.restore import restore
 from k8sim.engine import Process
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Command
 from k8sim.kubectl.command_line import CommandLine
 from k8sim.kubectl.delete import CASCADE, delete_all, wait_until_gone
 from k8sim.kubectl.files import documents_of, paths_of, ref_of
-from k8sim.kubectl.flags import switch, unsupported
+from k8sim.kubectl.flags import Flag, switch, unsupported
 from k8sim.kubectl.last_applied import as_builtins, stated
 from k8sim.kubectl.merging import three_way
-from k8sim.kubectl.session import Session, from_server, not_found
+from k8sim.kubectl.session import Session, from_server
 from k8sim.manifests import Document
+from k8sim.manifests.gaps import Inventory, fill_gaps
 from k8sim_events.errors import InputError
-from k8sim_events.objects.kinds import KINDS, Manifest
-from k8sim_events.objects.meta import ObjectMeta
+from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import Pod
 from k8sim_events.state import Record
 
 _COMMON = (*flags.FILES, flags.DRY_RUN, switch("save-config"))
 _DELETING = (flags.FORCE, flags.GRACE_PERIOD, flags.TIMEOUT, CASCADE, switch("wait"))
-_RANKS = {kind: rank for rank, kind in enumerate(KINDS.values())}
 
 
 class FromFiles(Command):
@@ -39,18 +42,18 @@ class FromFiles(Command):
 class Create(FromFiles):
     """Also what `apply` does with an object that does not exist."""
 
-    flags = (*_COMMON, flags.SELECTOR, flags.RAW, unsupported("edit", "edit the file"))
+    flags: ClassVar[tuple[Flag, ...]] = (
+        *_COMMON,
+        flags.SELECTOR,
+        flags.RAW,
+        unsupported("edit", "edit the file"),
+    )
 
     def run(self, session: Session) -> Process:
         documents = list(documents_of(self.line, session))
-        # Only a server gives a pod a phase and a uid, so these files are a dump.
-        is_dump = any(
-            d.manifest.metadata.uid and isinstance(d.manifest, Pod) and d.manifest.status.phase
-            for _, d in documents
-        )
+        is_dump = any(isinstance(d.manifest, Pod) and d.manifest.status.phase for _, d in documents)
         if is_dump:
-            session.notice("a dump that is applied keeps its statuses, owners and placements")
-            documents.sort(key=lambda entry: _RANKS[type(entry[1].manifest)])
+            documents = _completed(session, documents)
         applying = self.line.verb == "apply"
         remembering = applying or self.line["save-config"]
         remembered, find = session.last_applied.documents, session.sim.state.find
@@ -67,14 +70,14 @@ class Create(FromFiles):
                     yield from self.merge(session, document, live)
                 continue
             try:  # not `carrying_on`, which would double this loop's own time
-                if is_dump and manifest.metadata.uid and not live:
-                    record = _restore(session, manifest)
+                if is_dump and document.server_written and not live:
+                    record = restore(session.sim, session.api, manifest, session.cause)
                 else:
-                    record = create(session, manifest)
+                    record = session.api.create(manifest, session.cause)
             except Refused as refusal:
                 session.errors.append(from_server(refusal, f'error when creating "{path}": '))
             else:
-                if remembering and record:
+                if remembering:
                     remembered[record.uid] = document
 
     def merge(self, session: Session, document: Document, live: Record) -> Process:
@@ -118,7 +121,7 @@ class Apply(Create):
             if not self.line["force"] or refusal.reason != "Invalid":
                 raise
             yield from self.recreate(session, [live])
-            live = create(session, document.manifest)
+            live = session.api.create(document.manifest, session.cause)
         memory.documents[live.uid] = document
 
 
@@ -141,11 +144,11 @@ class Replace(FromFiles):
 
     def _replace(self, session: Session, manifest: Manifest) -> Record:
         if self.line["force"]:
-            return create(session, manifest)
+            return session.api.create(manifest, session.cause)
         live = session.sim.state.find(ref_of(manifest))
         if live is None:
-            raise not_found(type(manifest), manifest.name)
-        new = _as_from_client(manifest)
+            raise not_found(manifest.kind, manifest.name)
+        new = manifest.detached()
         new.metadata.namespace = live.namespace
         if hasattr(new, "status"):
             new.status = getattr(session.editable(live), "status", None)
@@ -153,29 +156,17 @@ class Replace(FromFiles):
         return live
 
 
-def create(session: Session, manifest: Manifest) -> Record:
-    if manifest.metadata.uid:
-        manifest = _as_from_client(manifest)
-    return session.api.create(manifest, session.cause)
-
-
-def _as_from_client(manifest: Manifest) -> Manifest:
-    """Without the metadata that a server assigns, as in an object saved from `kubectl get`."""
-    fresh, meta = manifest.detached(), manifest.metadata
-    fresh.metadata = ObjectMeta(
-        name=meta.name,
-        namespace=meta.namespace,
-        generate_name=meta.generate_name,
-        labels=meta.labels,
-        annotations=meta.annotations,
-        owner_references=meta.owner_references,
-        finalizers=meta.finalizers,
-    )
-    return fresh
-
-
-def _restore(session: Session, manifest: Manifest) -> Record | None:
-    from k8sim.api.restore import restore
-
-    restore(session.sim, session.api, manifest, session.cause)
-    return session.sim.state.find(ref_of(manifest))
+def _completed(session: Session, dump: list[tuple[str, Document]]) -> list[tuple[str, Document]]:
+    """A dump with owners first, and with stand-ins for what neither it nor the cluster has."""
+    paths = {ref_of(document.manifest): path for path, document in dump}
+    inventory = Inventory(document for _, document in dump)
+    fill_gaps(inventory)
+    session.notice("a dump that is applied keeps its statuses, owners and placements")
+    for notice in inventory.notices:
+        session.notice(notice)
+    return [
+        (paths.get(ref, document.source), document)
+        for documents in inventory.documents.values()
+        for document in documents.values()
+        if (ref := ref_of(document.manifest)) in paths or not session.sim.state.find(ref)
+    ]

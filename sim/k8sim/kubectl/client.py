@@ -51,6 +51,10 @@ COMMANDS = {
 }
 """Each is imported when a step first uses it."""
 
+NODE = "$node"
+"""In a loop over nodes, it stands for the current one's name until the step runs."""
+_SOME_NODE = "the.current.node"
+
 _ALIASES = {
     "cj": "cronjob",
     "cm": "configmap",
@@ -78,10 +82,12 @@ _NOT_SIMULATED = {
 
 def prepare(text: str, read: Callable[[str, bool], Bundle]) -> str:
     """Check a step, `read(path, recursive)` its files, and return it without its secrets."""
-    command, redacted = _understand(text)
+    command, redacted = _understand(text.replace(NODE, _SOME_NODE))
     for path in paths_of(command.line):
+        if _SOME_NODE in path:
+            raise InputError(f"a file's name cannot hold {NODE}: files are read before the run")
         read(path, command.line["recursive"])
-    return str(command.line) if redacted else text.strip()
+    return str(command.line).replace(_SOME_NODE, NODE) if redacted else text.strip()
 
 
 class Kubectl:
@@ -92,13 +98,13 @@ class Kubectl:
 
     def run(self, text: str, cause: int) -> Process:
         """Carry out a prepared step. Raises `CommandFailed` where kubectl would exit non-zero."""
-        command, _ = _understand(text)
         session = Session(*self._shared, cause)
-        if command.line["dry-run"] not in (None, "none"):
-            session.notice(f"`{command.line.verb} --dry-run` changes nothing, and is not checked")
-            return
         with session.carrying_on():
-            yield from command.run(session) or ()
+            command, _ = _understand(text)
+            if command.line["dry-run"] in (None, "none"):
+                yield from command.run(session) or ()
+            else:
+                session.notice(f"`{command.line.verb} --dry-run` changes and checks nothing")
         if session.errors:
             raise CommandFailed("\n".join(session.errors))
 

@@ -9,7 +9,7 @@ from k8sim.kubectl.command_line import CommandLine, shown
 from k8sim.kubectl.flags import Flag, many, pairs, switch, unsupported
 from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets, split_changes
-from k8sim.manifests.decoding import pod_spec_of
+from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Container, EnvVar
 from k8sim_events.objects.pod import PodSpec

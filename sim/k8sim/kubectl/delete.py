@@ -13,7 +13,7 @@ from k8sim.kubectl.targets import Targets
 from k8sim_events.durations import DAY
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS
-from k8sim_events.state import Record, State
+from k8sim_events.state import LivePod, Record, State
 
 A_WEEK = 7 * DAY
 """What kubectl waits when it is told to wait for ever."""
@@ -65,7 +65,11 @@ class Delete(Command):
         records = self._targets.find(session, missing_ok=line["ignore-not-found"])
         awaited = list(records)
         for record in records:
-            if line["cascade"] == "foreground" or record.kind == "Namespace":
+            if line["cascade"] == "foreground":
+                session.notice(
+                    "--cascade=foreground: the step waits for the dependents, but their owner "
+                    "goes first, not last"
+                )
                 awaited += _dependents(session.sim.state, record)
         delete_all(session, records, self._grace, line["cascade"])
         if line["wait"] and not session.errors:
@@ -84,6 +88,8 @@ def delete_all(
 def wait_until_gone(session: Session, records: Sequence[Record], timeout: int) -> Process:
     deadline = session.sim.now + (timeout if timeout > 0 else A_WEEK)
     for record in records:
+        if isinstance(record, LivePod) and not record.terminating:
+            continue  # a static pod, whose mirror is back at once
         gone = partial(is_gone, session.sim.state, record)
         yield from session.watch.until(gone, record.ref, deadline)
         if not gone():
@@ -101,9 +107,6 @@ def timed_out_on(record: Record) -> str:
 
 def _dependents(state: State, record: Record) -> Iterator[Record]:
     """What must go before a real server lets `record` go."""
-    if record.kind == "Namespace":
-        yield from (pod for pod in state.pods.values() if pod.namespace == record.name)
-        return
     owners, seen = [record], {record.uid}
     while owners:
         family = state.family(owners.pop().uid)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from typing import ClassVar
 
+from k8sim.api.errors import aggregate, not_found
 from k8sim.engine import Client, Process
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Command
 from k8sim.kubectl.command_line import CommandLine
 from k8sim.kubectl.evictions import Evictions, given_up_at, rate_limit
 from k8sim.kubectl.flags import Flag, integer, switch
-from k8sim.kubectl.session import Session, aggregate, not_found
+from k8sim.kubectl.session import Session
 from k8sim.kubectl.targets import Targets
 from k8sim_events.errors import InputError
 from k8sim_events.facts.nodes import DrainCompleted, DrainFailed, DrainStarted
@@ -115,7 +116,7 @@ class Drain(Cordon):
             if session.sim.state.get(DaemonSet, pod.namespace, owner.name):
                 return "" if line["ignore-daemonsets"] else _DAEMON
             if not line["force"]:
-                return not_found(DaemonSet, owner.name).message
+                return not_found("DaemonSet", owner.name).message
         if pod.static:
             return ""
         if pod.finished:

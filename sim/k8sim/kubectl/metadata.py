@@ -1,10 +1,11 @@
 """`label` and `annotate`."""
 
+from k8sim.api.errors import aggregate
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Edit
 from k8sim.kubectl.command_line import CommandLine
 from k8sim.kubectl.flags import switch, unsupported
-from k8sim.kubectl.session import CommandFailed, Session, aggregate
+from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets, split_changes
 from k8sim_events.errors import InputError
 from k8sim_events.objects.redaction import redact_annotation

@@ -10,11 +10,10 @@ from k8sim.kubectl.command import Edit
 from k8sim.kubectl.command_line import CommandLine
 from k8sim.kubectl.flags import Flag, integer
 from k8sim.kubectl.last_applied import RESTARTED_AT
-from k8sim.kubectl.session import CommandFailed, Session, resource_name
+from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets
 from k8sim.kubectl.watch import Lull
-from k8sim_events.objects import workloads
-from k8sim_events.objects.kinds import KINDS
+from k8sim_events.objects.groups import resource_of
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.workloads import (
     REVISION,
@@ -23,6 +22,7 @@ from k8sim_events.objects.workloads import (
     DaemonSet,
     Deployment,
     StatefulSet,
+    template_of,
 )
 from k8sim_events.state import Record
 from k8sim_events.views.statuses import new_replica_set, replica_sets
@@ -38,7 +38,7 @@ def revision_of(record: Record) -> int:
 
 
 def _refusal(record: Record, problem: str) -> CommandFailed:
-    return CommandFailed(f'{resource_name(KINDS[record.kind])} "{record.name}" {problem}')
+    return CommandFailed(f'{resource_of(record.kind)} "{record.name}" {problem}')
 
 
 class Rollout(Edit):
@@ -104,7 +104,7 @@ class Undo(Rollout):
             history = {r.revision: r for r in owned if isinstance(r, ControllerRevision)}
             revision = self._pick(history, "no last revision to roll back to")
             workload = record.detached()
-            workload.spec.template = workloads.template_of(revision)
+            workload.spec.template = template_of(revision)
             session.update(workload)
         else:
             raise CommandFailed(f'no rollbacker has been implemented for "{record.kind}"')

@@ -28,9 +28,7 @@ class Scale(Command):
     def __init__(self, line: CommandLine) -> None:
         super().__init__(line)
         if line["replicas"] < 0:
-            raise InputError(
-                "the --replicas=COUNT flag is required, and COUNT must be greater than or equal to 0"
-            )
+            raise InputError("scale needs --replicas=COUNT, where COUNT is 0 or more")
         self._targets = Targets(line, line.arguments)
         self._targets.require("Deployment", "ReplicaSet", "StatefulSet")
 
@@ -57,7 +55,7 @@ class Scale(Command):
         began, watch = session.sim.now, session.watch
 
         def reached() -> bool:
-            count = session.status_of(workload).replicas
+            count: int = session.status_of(workload).replicas
             return (
                 count == workload.spec.replicas or workload.spec.replicas != self.line["replicas"]
             )

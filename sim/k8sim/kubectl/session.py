@@ -1,6 +1,6 @@
 """One run of a command: what it can reach, and the errors that it has met."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +13,6 @@ from k8sim.manifests import Bundle, decode_manifest
 from k8sim.manifests.unsimulated import about_fields
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import Manifest
-from k8sim_events.objects.meta import KubeObject
 from k8sim_events.state import LivePod, Record
 from k8sim_events.views import as_json, manifest_of
 
@@ -78,19 +77,3 @@ class Session:
 
 def from_server(refusal: Refused, context: str = "") -> str:
     return f"Error from server ({refusal.reason}): {context}{refusal.message}"
-
-
-def resource_name(kind: type[KubeObject]) -> str:
-    """As the API server's messages have it: `pods`, `deployments.apps`."""
-    group = kind.versions[0].rpartition("/")[0]
-    return f"{kind.plural}.{group}" if group else kind.plural
-
-
-def not_found(kind: type[KubeObject], name: str) -> Refused:
-    return Refused("NotFound", f'{resource_name(kind)} "{name}" not found')
-
-
-def aggregate(messages: Sequence[str]) -> str:
-    """Several errors as one, in the form of apimachinery's Aggregate."""
-    distinct = list(dict.fromkeys(messages))
-    return distinct[0] if len(distinct) == 1 else f"[{', '.join(distinct)}]"

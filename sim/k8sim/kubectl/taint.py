@@ -2,11 +2,12 @@
 
 from typing import cast, get_args
 
+from k8sim.api.errors import aggregate
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Edit
 from k8sim.kubectl.command_line import CommandLine, suggest
 from k8sim.kubectl.flags import switch
-from k8sim.kubectl.session import CommandFailed, Session, aggregate
+from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets, split_changes
 from k8sim_events.errors import InputError
 from k8sim_events.objects.node import Node

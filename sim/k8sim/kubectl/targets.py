@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from k8sim.api.errors import not_found
 from k8sim.kubectl.command_line import CommandLine, shown, suggest
 from k8sim.kubectl.files import documents_of, paths_of, ref_of
-from k8sim.kubectl.session import Session, from_server, not_found
+from k8sim.kubectl.session import Session, from_server
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, Manifest, find_kind
 from k8sim_events.objects.meta import make_ref, split_ref
@@ -125,7 +126,7 @@ class Targets:
                 found.append(record)
             elif not missing_ok:
                 kind, _, name = split_ref(ref)
-                session.errors.append(from_server(not_found(KINDS[kind], name)))
+                session.errors.append(from_server(not_found(kind, name)))
         return found
 
     def _select(self, state: State, kind: type[Manifest]) -> Iterator[Record]:

@@ -68,6 +68,7 @@ class Wait(Command):
         super().__init__(line)
         self._targets = Targets(line, line.arguments)
         self._timeout: int = A_WEEK if line["timeout"] < 0 else line["timeout"]
+        self._expected: str = ""
         form, _, detail = line["for"].partition("=")
         self._form = form if detail else form.lower()
         if self._form == "condition" and detail:
