@@ -2,13 +2,17 @@
 
 from typing import Literal
 
-from msgspec import field
+from msgspec import ValidationError, convert, field
 
+from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Resources
-from k8sim_events.objects.meta import Carried, KubeObject, Model, Status
+from k8sim_events.objects.meta import Carried, KubeObject, Model, ObjectMeta, Status
 from k8sim_events.objects.placement import NodeSelector
+from k8sim_events.objects.pod import PodSpec, Volume
 from k8sim_events.objects.quantity import ResourceList
 from k8sim_events.objects.selectors import LabelSelector
+
+_LEGACY_CLASS = "volume.beta.kubernetes.io/storage-class"
 
 
 class ClaimSpec(Model):
@@ -35,6 +39,37 @@ class PersistentVolumeClaim(KubeObject):
 
     spec: ClaimSpec = field(default_factory=ClaimSpec)
     status: VolumeStatus = field(default_factory=VolumeStatus)
+
+    @property
+    def class_name(self) -> str | None:
+        """None if it takes the default class, and empty if it asks for none."""
+        return self.annotations.get(_LEGACY_CLASS, self.spec.storage_class_name)
+
+
+class ClaimTemplate(Model):
+    """What a pod's `ephemeral` volume holds."""
+
+    spec: ClaimSpec
+    metadata: ObjectMeta = field(default_factory=ObjectMeta)
+
+
+def ephemeral_template(volume: Volume, holder: str) -> ClaimTemplate:
+    try:
+        return convert(volume["ephemeral"].get("volumeClaimTemplate"), ClaimTemplate)
+    except ValidationError as error:
+        where = f"{holder}: the volumeClaimTemplate of the volume {volume.get('name')}"
+        raise InputError(f"{where}: {error}") from None
+
+
+def claims_of(pod_name: str, spec: PodSpec) -> dict[str, Volume]:
+    """A pod's volumes that are claims, by the claim's name."""
+    claims = {}
+    for volume in spec.volumes:
+        if source := volume.get("persistentVolumeClaim"):
+            claims[source.get("claimName", "")] = volume
+        elif volume.get("ephemeral"):
+            claims[f"{pod_name}-{volume.get('name')}"] = volume
+    return claims
 
 
 class ClaimReference(Status):
@@ -82,6 +117,22 @@ class PersistentVolume(KubeObject):
 
     spec: VolumeSpec = field(default_factory=VolumeSpec)
     status: VolumeStatus = field(default_factory=VolumeStatus)
+
+    @property
+    def class_name(self) -> str:
+        return self.annotations.get(_LEGACY_CLASS, self.spec.storage_class_name)
+
+    @property
+    def reach(self) -> NodeSelector | None:
+        """The nodes that can use it; None for all."""
+        return self.spec.node_affinity.required if self.spec.node_affinity else None
+
+    @property
+    def exclusive(self) -> bool:
+        """Whether it is a disk that is attached to one node at a time."""
+        spec = self.spec
+        shared = {"ReadWriteMany", "ReadOnlyMany"}.intersection(spec.access_modes)
+        return not (shared or spec.host_path or spec.local or spec.nfs)
 
 
 class TopologyRequirement(Model):

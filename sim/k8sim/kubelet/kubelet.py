@@ -130,6 +130,7 @@ class Kubelet:
     def _pod_ended(self, event: Event, pod: LivePod) -> None:
         if worker := self._workers.pop(pod.ref, None):
             worker.halt()
+            self._lifecycle.attachments.release(worker, event.seq)
             host = worker.host
             del host.workers[pod.ref]
             if host.pressure and host.metered:

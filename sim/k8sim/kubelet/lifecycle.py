@@ -7,6 +7,7 @@ from functools import partial
 
 from k8sim.engine import Simulation
 from k8sim.kubelet import admission, timings
+from k8sim.kubelet.attachments import Attachments
 from k8sim.kubelet.images import Images
 from k8sim.kubelet.meter import Meter
 from k8sim.kubelet.plan import Planner
@@ -39,6 +40,7 @@ class Lifecycle:
         self._agenda = agenda
         self._planner = planner
         self.images = Images(sim, agenda, planner, then=self._initialize)
+        self.attachments = Attachments(sim, agenda, then=self.images.fetch)
         self.meter = Meter(sim, agenda, pressure, partial(self.exit, code=137, reason="OOMKilled"))
 
     def begin(self, worker: Worker, cause: int) -> None:
@@ -55,7 +57,11 @@ class Lifecycle:
             self._sim.emit(pod.ref, PodUnready("its containers are starting again"), cause)
         if pod.spec.active_deadline_seconds:
             self.watch_deadline(worker, cause)
-        if not worker.broken:
+        if worker.broken:
+            return
+        if pod.spec.volumes:
+            self.attachments.mount(worker, cause)
+        else:
             self.images.fetch(worker, cause)
 
     def _admit(self, worker: Worker, cause: int) -> bool:
@@ -96,6 +102,7 @@ class Lifecycle:
                 cause,
             )
         worker.admitted, worker.ready, worker.broken = True, pod.ready, not pod.ready
+        self.attachments.adopt(worker, cause)
         self.watch_deadline(worker, cause)
         if pod.phase == "Running" and not waits:
             self._run(worker, cause)

@@ -13,6 +13,8 @@ FIRST_BACK_OFF = 10 * SECOND
 
 
 class Defaults(NamedTuple):
+    attach: int
+    """For a disk to be attached, or detached."""
     pull: int
     """For an image of unknown size."""
     init: int
@@ -25,8 +27,10 @@ class Defaults(NamedTuple):
     """For a container to obey SIGTERM."""
 
 
-USUAL = Defaults(pull=5 * SECOND, init=2 * SECOND, start=SECOND, probe=SECOND, exit=SECOND)
-SCRIPTED = Defaults(0, 0, 0, 0, 0)
+USUAL = Defaults(
+    attach=5 * SECOND, pull=5 * SECOND, init=2 * SECOND, start=SECOND, probe=SECOND, exit=SECOND
+)
+SCRIPTED = Defaults(0, 0, 0, 0, 0, 0)
 """A pod whose annotations give times takes no others than those that its manifest states."""
 
 
