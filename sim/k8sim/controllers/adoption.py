@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from k8sim.api import Api
 from k8sim.engine import Simulation
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, OwnerChanged, Relabelled
 from k8sim_events.facts.pods import PodCreated
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
-from k8sim_events.objects.meta import OwnerReference
 from k8sim_events.objects.workloads import Workload
 from k8sim_events.state import LivePod, Record
 
@@ -18,9 +18,15 @@ class Adoption:
     """Lets owners of one kind adopt the orphans that they select, and release what they do not."""
 
     def __init__(
-        self, sim: Simulation, kind: str, dependent_kind: str, wake: Callable[[str, int], None]
+        self,
+        sim: Simulation,
+        api: Api,
+        kind: str,
+        dependent_kind: str,
+        wake: Callable[[str, int], None],
     ) -> None:
         self._sim = sim
+        self._api = api
         self._kind = kind
         self._of_pods = dependent_kind == "Pod"
         self._wake = wake
@@ -47,25 +53,12 @@ class Adoption:
             others = tuple(o for o in record.owners if o.uid != owner.uid)
             if not selector.matches(record.labels):
                 if controller and controller.uid == owner.uid:
-                    self._hand_over(record, others, None, cause)
+                    self._api.set_owners(record, others, cause)
                     requests += 1
             elif controller is None and not (isinstance(record, LivePod) and record.terminating):
-                self._hand_over(record, (*others, owner.as_owner()), owner.as_owner(), cause)
+                self._api.set_owners(record, (*others, owner.as_owner()), cause)
                 requests += 1
         return requests
-
-    def _hand_over(
-        self,
-        record: Record,
-        owners: tuple[OwnerReference, ...],
-        controller: OwnerReference | None,
-        cause: int,
-    ) -> None:
-        sim = self._sim
-        workload = sim.state.workload_of(record.namespace, controller)
-        changed = sim.emit(record.ref, OwnerChanged(owners, record.owners, workload), cause)
-        for pod in list(sim.state.family(record.uid).pods.values()):  # their topmost owner changed
-            sim.emit(pod.ref, OwnerChanged(pod.owners, pod.owners, workload or record.ref), changed)
 
     def _owner_created(self, event: Event, owner: Workload | Job) -> None:
         if (selector := owner.spec.selector) is None:

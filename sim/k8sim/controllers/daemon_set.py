@@ -1,6 +1,184 @@
+"""Keeps one pod of each DaemonSet on every node that it belongs on."""
+
+from collections import OrderedDict
+from itertools import islice
+from typing import TypeVar
+
 from k8sim.api import Api
-from k8sim.engine import Simulation
+from k8sim.controllers.daemon_pods import belongs_on, daemon_template, pinned, target_node
+from k8sim.controllers.retries import BackOff
+from k8sim.controllers.revisioned import Revisioned, RevisionedController
+from k8sim.engine import Process, Simulation
+from k8sim_events.durations import MINUTE, SECOND
+from k8sim_events.facts import Event
+from k8sim_events.facts.nodes import NodeDeleted, NodeJoined, NodeTainted, NodeUntainted
+from k8sim_events.facts.objects import Relabelled
+from k8sim_events.facts.workloads import WorkloadScaled
+from k8sim_events.objects.meta import scaled
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.workloads import DaemonSet, RollingUpdate
+from k8sim_events.state import LivePod
+
+BURST = 250
+_FAILED_POD_BACK_OFF = BackOff(SECOND, 15 * MINUTE)
+
+V = TypeVar("V")
 
 
-class DaemonSetController:
-    def __init__(self, sim: Simulation, api: Api) -> None: ...
+class _Set(Revisioned[DaemonSet, str]):
+    def __init__(self, obj: DaemonSet, born: int) -> None:
+        super().__init__(obj, born)
+        self.pod_template = obj.spec.template
+        self.rule = RollingUpdate()
+        self.pods: dict[str, dict[str, LivePod]] = {}
+        """By node and ref, oldest first."""
+        self.failures: dict[str, tuple[int, int]] = {}
+        """By node: how many failed pods were deleted in a row, and when the last was."""
+        # Nodes, by what they need. An OrderedDict finds its first keys quickly after deletions.
+        self.desired: set[str] = set()
+        self.outdated: set[str] = set()
+        self.unavailable: set[str] = set()
+        self.surging: set[str] = set()
+        self.replaceable: OrderedDict[str, LivePod] = OrderedDict()
+        self.to_create: OrderedDict[str, int] = OrderedDict()
+        self.to_delete: OrderedDict[str, list[tuple[LivePod, int]]] = OrderedDict()
+
+    @property
+    def surges(self) -> bool:
+        return self.rolling and scaled(self.rule.max_surge or 0, 100, round_up=True) > 0
+
+    @property
+    def room(self) -> int:
+        """How many more nodes a rolling update may take on now."""
+        desired = len(self.desired)
+        if self.surges:
+            limit = scaled(self.rule.max_surge or 0, desired, round_up=True)
+            return max(0, limit - len(self.surging))
+        limit = scaled(self.rule.max_unavailable or 0, desired, round_up=True) or min(1, desired)
+        return max(0, limit - len(self.unavailable))
+
+
+class DaemonSetController(RevisionedController[_Set, str]):
+    kind = "DaemonSet"
+    workers = 2
+
+    def __init__(self, sim: Simulation, api: Api) -> None:
+        super().__init__(sim, api, _Set)
+        changes = (NodeJoined, NodeDeleted, NodeTainted, NodeUntainted, Relabelled)
+        sim.on(changes, self._node_changed, "Node")
+
+    def place_of(self, item: _Set, pod: LivePod) -> str | None:
+        return target_node(pod)
+
+    def seat(self, item: _Set, place: str, pod: LivePod, *, owned: bool) -> None:
+        pods = item.pods.setdefault(place, {})
+        if owned and not (pod.finished and pod.terminating):
+            pods[pod.ref] = pod
+        else:
+            pods.pop(pod.ref, None)
+        if not pods:
+            del item.pods[place]
+
+    def spec_changed(self, item: _Set, event: Event) -> None:
+        if not isinstance(event, WorkloadScaled):  # which is this controller's own word
+            super().spec_changed(item, event)
+
+    def survey(self, item: _Set) -> list[str]:
+        item.pod_template = daemon_template(item.obj.spec.template, item.label)
+        item.rule = item.obj.spec.update_strategy.rolling_update or RollingUpdate()
+        nodes = list(self.state.nodes)
+        self.sim.stream("daemon-sets").shuffle(nodes)  # upstream walks a Go map
+        return nodes
+
+    def file(self, item: _Set, place: str, cause: int) -> None:
+        """Upstream's podsShouldBeOnNode, and one node's part in rollingUpdate."""
+        node = self.state.nodes.get(place)
+        start, stay = belongs_on(item.pod_template.spec, node)
+        pods = sorted(item.pods.get(place, {}).values(), key=lambda pod: pod.created_at)
+        if node is None:  # pod garbage collection sees to those that are bound
+            pods = [pod for pod in pods if not pod.node]
+            item.failures.pop(place, None)
+        active = [pod for pod in pods if pod.active]
+        kept = (active if item.surges else active[:1]) if stay else []
+        new = next((pod for pod in kept if item.is_updated(pod)), None)
+        old = next((pod for pod in kept if not item.is_updated(pod)), None)
+        new_works = new is not None and self.available(item, place, new, cause)
+        old_works = old is not None and self.available(item, place, old, cause)
+        doomed = [
+            (pod, cause)
+            for pod in pods
+            if not pod.terminating
+            and pod is not new
+            and pod is not old
+            and not (stay and pod.phase == "Failed" and self._backing_off(item, place, cause))
+        ]
+        create = start and not (active if item.surges else pods)
+        if old and item.rolling:
+            if (new_works or not old.ready) if new else not (old_works or item.surges):
+                doomed.append((old, 0))
+            create = start and item.surges and not new and not old_works
+        replaceable = old_works and not new and item.rolling and (start or not item.surges)
+        _keep(item.desired, place, start)
+        _keep(item.outdated, place, old and (start or not item.surges))
+        _keep(item.unavailable, place, (start or pods) and not (new_works or old_works))
+        _keep(item.surging, place, old and new and not new_works)
+        _file(item.replaceable, place, old if replaceable else None)
+        _file(item.to_create, place, item.to_create.get(place, cause) if create else None)
+        _file(item.to_delete, place, doomed or None)
+        if not start or new:
+            item.vacated.pop(place, None)
+
+    def left(self, item: _Set) -> tuple[int, int]:
+        return len(item.outdated), len(item.unavailable)
+
+    def act(self, item: _Set, cause: int) -> Process:
+        desired, before = len(item.desired), item.obj.status.desired_number_scheduled
+        if desired != before or item.written is None:
+            self.sim.emit(item.ref, WorkloadScaled(desired, before or 0), cause)
+        creations = list(islice(item.to_create.items(), BURST))
+        deletions = [pair for pairs in islice(item.to_delete.values(), BURST) for pair in pairs]
+        chosen = list(islice(item.replaceable.items(), min(item.room, BURST)))
+        if not item.surges:
+            deletions += [(pod, item.rollout) for _, pod in chosen]
+        else:
+            creations += [(node, item.rollout) for node, _ in chosen]
+        yield from self.slow_start(item, creations, lambda pair: self._create(item, *pair))
+        yield from self.at_once(item, deletions, lambda pair: self._delete(item, *pair))
+
+    def _create(self, item: _Set, node: str, cause: int) -> None:
+        self.create_pod(item, pinned(item.pod_template, node), item.vacated.get(node, cause))
+
+    def _delete(self, item: _Set, pod: LivePod, cause: int) -> None:
+        """No cause stands for the rollout, which had not begun when the pod's node was filed."""
+        if pod.phase == "Failed" and pod.node:
+            item.failures[pod.node] = self._failures(item, pod.node)[0] + 1, self.sim.now
+        self.delete_pod(item, pod, cause or item.rollout or item.changed_by)
+
+    def _failures(self, item: _Set, node: str) -> tuple[int, int]:
+        count, last = item.failures.get(node, (0, 0))
+        return (count, last) if self.sim.now - last <= 2 * _FAILED_POD_BACK_OFF.longest else (0, 0)
+
+    def _backing_off(self, item: _Set, node: str, cause: int) -> bool:
+        count, last = self._failures(item, node)
+        wait = _FAILED_POD_BACK_OFF.after(count) if count else 0
+        if waiting := self.sim.now < last + wait:
+            self.sim.after(wait, self.look_at, item, node, cause)
+        return waiting
+
+    def _node_changed(self, event: Event, node: Node) -> None:
+        for item in self.tracked.values():
+            self.look_at(item, node.name, event.seq)
+
+
+def _keep(nodes: set[str], node: str, member: object) -> None:
+    if member:
+        nodes.add(node)
+    else:
+        nodes.discard(node)
+
+
+def _file(nodes: OrderedDict[str, V], node: str, value: V | None) -> None:
+    if value is None:
+        nodes.pop(node, None)
+    else:
+        nodes[node] = value

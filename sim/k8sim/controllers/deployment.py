@@ -94,7 +94,7 @@ class DeploymentController(Controller[_Deployment]):
     def __init__(self, sim: Simulation, api: Api, replica_sets: ReplicaSetController) -> None:
         super().__init__(sim, api, _Deployment)
         self._counts = replica_sets.status
-        self._adoption = Adoption(sim, self.kind, "ReplicaSet", self.queue.add)
+        self._adoption = Adoption(sim, api, self.kind, "ReplicaSet", self.queue.add)
         self._retries = Retries(sim, self.queue, DEFAULT_BACK_OFF)
         replica_sets.on_status(self._wake_owner)
         sim.on(

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from k8sim.api import Api
 from k8sim.controllers.deployment_sizes import Limits
-from k8sim.controllers.templates import labelled, template_hash
+from k8sim.controllers.templates import labelled, unused_name
 from k8sim.engine import Simulation
 from k8sim_events.facts.objects import Annotated, Reconfigured
 from k8sim_events.facts.workloads import WorkloadScaled
@@ -75,14 +75,8 @@ class ReplicaSets:
 
     def create_new(self, replicas: int, cause: int) -> ReplicaSet:
         """Raises `Refused` if, for one, a quota on ReplicaSets is full."""
-        deployment, collisions = self._deployment, 0
-        spec = deployment.spec
-        while True:
-            suffix = template_hash(spec.template, collisions)
-            name = f"{deployment.name[:242]}-{suffix}"
-            if not self._sim.state.get(ReplicaSet, deployment.namespace, name):
-                break
-            collisions += 1
+        deployment, spec = self._deployment, self._deployment.spec
+        name, suffix = unused_name(self._sim.state, ReplicaSet, deployment)
         label = {TEMPLATE_HASH: suffix}
         template = labelled(spec.template, label)
         selector = replace(spec.selector, match_labels=spec.selector.match_labels | label)

@@ -55,7 +55,7 @@ class PodOwnerController(Controller[N]):
 
     def __init__(self, sim: Simulation, api: Api, track: Callable[[Any, int], N]) -> None:
         super().__init__(sim, api, track)
-        self._adoption = Adoption(sim, self.kind, "Pod", self.queue.add)
+        self._adoption = Adoption(sim, api, self.kind, "Pod", self.queue.add)
         self._retries = Retries(sim, self.queue, self.back_off)
         sim.on(_COUNTED, self._pod_changed)
         sim.on(_UNCOUNTED, self._pod_moved)

@@ -16,6 +16,7 @@ from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.policy import ResourceQuota
 from k8sim_events.state import LivePod
+from k8sim_events.state.quota import written_off_at
 
 _READ_BY_ADMISSION = frozenset(
     {
@@ -98,8 +99,7 @@ class Retries:
 
     def _pod_terminating(self, event: Event, pod: LivePod) -> None:
         if pod.grace_seconds and self._sim.state.in_namespace(ResourceQuota, pod.namespace):
-            # A pod that is stuck stops counting against quota after twice its grace.
-            self._sim.after(2 * pod.grace_seconds * SECOND + 1, self._pod_left, event, pod)
+            self._sim.at((written_off_at(pod) or 0) + 1, self._pod_left, event, pod)  # if it sticks
 
     def _object_changed(self, event: Event, obj: Manifest) -> None:
         if self._streaks and obj.kind in _READ_BY_ADMISSION:

@@ -68,7 +68,7 @@ class ScaleDownOrder:
         taken: list[LivePod] = []
         while len(taken) < count:
             entry = heapq.heappop(self._heap)
-            pod = entry[-1].obj
+            pod: LivePod = entry[-1].obj
             if self._entries.get(pod.ref) is entry and active.get(pod.ref) is pod:
                 del self._entries[pod.ref]
                 taken.append(pod)

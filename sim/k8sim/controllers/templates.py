@@ -1,19 +1,28 @@
 """Naming and adding to pod templates."""
 
+from itertools import count
 from typing import Any
 
 from msgspec.structs import replace
 
-from k8sim_events.objects.meta import Labels
+from k8sim_events.objects.meta import KubeObject, Labels
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.shape import digest
+from k8sim_events.objects.workloads import Workload
+from k8sim_events.state import State
 
 _NO_VOWELS = str.maketrans("0123456789", "456789bcdf")
 
 
-def template_hash(template: PodTemplate, collisions: int = 0) -> str:
-    """Shaped like Kubernetes' hash, but not equal to it: templates are matched by content."""
-    return str(int(digest((template, collisions)), 16) % 2**32).translate(_NO_VOWELS)
+def unused_name(state: State, kind: type[KubeObject], owner: Workload) -> tuple[str, str]:
+    """A name for the `kind` that holds the owner's template, and the hash that it ends in.
+
+    The hash is shaped like Kubernetes' but not equal to it: templates are matched by content.
+    """
+    digests = (digest((owner.spec.template, collisions)) for collisions in count())
+    hashes = (str(int(text, 16) % 2**32).translate(_NO_VOWELS) for text in digests)
+    names = ((f"{owner.name[:242]}-{suffix}", suffix) for suffix in hashes)
+    return next(pair for pair in names if not state.get(kind, owner.namespace, pair[0]))
 
 
 def labelled(template: PodTemplate, labels: Labels, **spec: Any) -> PodTemplate:
