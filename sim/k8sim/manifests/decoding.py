@@ -7,12 +7,14 @@ from typing import Any
 import msgspec
 
 from k8sim.manifests.conversion import convert, convert_carefully
+from k8sim.manifests.loose_parts import check_loose_parts
 from k8sim.manifests.quantities import check_quantities
+from k8sim.manifests.text import check_depth
 from k8sim.manifests.versions import simulated_type, upgrade
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import PodTemplate
-from k8sim_events.objects.redaction import redact
+from k8sim_events.objects.redaction import redact, revision_data
 from k8sim_events.objects.workloads import ControllerRevision
 
 
@@ -21,6 +23,7 @@ class Header(msgspec.Struct, rename="camel"):
 
     kind: str | None = None
     api_version: str | None = None
+    metadata: msgspec.Raw = msgspec.Raw()
     items: list[msgspec.Raw] | None = None
 
 
@@ -31,12 +34,12 @@ def decoder(kind: Any) -> Callable[[Any], Any]:
 
 def decode_manifest(fields: Any, source: str) -> Manifest:
     """One object of a simulated kind, from builtins."""
-    body = msgspec.json.encode(fields)
-    header = convert(fields, Header, source)
-    known = simulated_type(header.api_version or "", header.kind or "", source)
+    fields = convert(fields, dict[str, Any], source)
+    api_version, kind = (str(fields.get(key) or "") for key in ("apiVersion", "kind"))
+    known = simulated_type(api_version, kind, source)
     if known is None:
-        raise InputError(f"{source}: the kind {header.kind or ''!r} is not simulated")
-    return decode_as(known, body, header.api_version or "", source, lambda _: None)
+        raise InputError(f"{source}: the kind {kind!r} is not simulated")
+    return decode_as(known, msgspec.json.encode(fields), api_version, source, None)
 
 
 def decode_as(
@@ -44,9 +47,10 @@ def decode_as(
     body: Any,
     api_version: str,
     source: str,
-    on_unknown: Callable[[str], object],
+    on_unknown: Callable[[str], object] | None,
 ) -> Manifest:
     """`on_unknown` hears of each field that a server wrote and Kubernetes 1.34 lacks."""
+    check_depth(body, source)
     manifest: Manifest | None = None
     if api_version in known.versions and known is not ControllerRevision:
         try:
@@ -57,11 +61,15 @@ def decode_as(
         manifest = _decode_carefully(known, msgspec.json.decode(body), source, on_unknown)
     manifest.api_version = known.versions[0]
     check_quantities(manifest, source)
+    check_loose_parts(manifest, body, source)
     return redact(manifest)
 
 
 def _decode_carefully(
-    known: type[Manifest], fields: dict[str, Any], source: str, on_unknown: Callable[[str], object]
+    known: type[Manifest],
+    fields: dict[str, Any],
+    source: str,
+    on_unknown: Callable[[str], object] | None,
 ) -> Manifest:
     meta = fields.get("metadata")
     meta = meta if isinstance(meta, dict) else {}
@@ -76,5 +84,5 @@ def _decode_carefully(
             case {"spec": {"template": {"spec": {"containers": _}} as template}}:
                 template.pop("$patch", None)
                 typed = convert_carefully(template, PodTemplate, place, lenient)
-                manifest.data["spec"]["template"] = msgspec.to_builtins(typed)
+                manifest.data = revision_data(typed)
     return manifest

@@ -10,7 +10,9 @@ from typing import Any, Literal
 import msgspec
 
 from k8sim.manifests.decoding import decoder
+from k8sim.manifests.loose_parts import check_loose_parts
 from k8sim.manifests.quantities import check_quantities
+from k8sim.manifests.text import check_depth
 from k8sim_events.objects.meta import Model, ObjectMeta
 from k8sim_events.objects.pod import Pod, PodSpec, PodStatus
 from k8sim_events.objects.redaction import redact_metadata, redact_pod_spec, redact_pod_status
@@ -51,7 +53,9 @@ class PodDecoder:
             return None
         pod = Pod(api_version="v1", metadata=outline.metadata, spec=spec, status=outline.status)
         if known is None:
+            check_depth(key, source)
             check_quantities(pod, source)
+            check_loose_parts(pod, body, source)
             redact_pod_spec(spec)
             self._specs[key] = spec
         if node:

@@ -9,18 +9,18 @@ import msgspec
 
 from k8sim.manifests import limits, unsimulated
 from k8sim.manifests.bundle import Bundle, Document
-from k8sim.manifests.conversion import convert, did_you_mean
+from k8sim.manifests.conversion import did_you_mean
 from k8sim.manifests.decoding import Header, decode_as, decoder
 from k8sim.manifests.pods import PodDecoder
-from k8sim.manifests.text import json_documents, read_bytes, too_deep
-from k8sim.manifests.versions import group_of, simulated_type
+from k8sim.manifests.text import is_array, json_documents, read_bytes, too_deep
+from k8sim.manifests.versions import group_of, is_custom, simulated_type
 from k8sim_events.errors import InputError
-from k8sim_events.objects.kinds import KINDS
+from k8sim_events.objects.kinds import KINDS, find_kind
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
 
 _MAY_HOLD_OBJECTS = re.compile(r"\.(?:json|jsonl|ndjson|ya?ml|kyaml)(?:\.gz)?$", re.IGNORECASE)
-_NAMES_A_KIND = re.compile(rb"""\b(?:kind|apiVersion)["']?\s*:""")
+_LOOKS_LIKE_OBJECTS = re.compile(rb"""(?:kind|apiVersion|metadata)["']?\s*:""")
 
 
 class _NotAnObject(InputError):
@@ -40,7 +40,7 @@ def read_bundle(path: Path, shown_as: str, recursive: bool = True) -> Bundle:
     if path.is_dir():
         reader.read_folder(path, shown_as, recursive)
     else:
-        reader.read(read_bytes(path, shown_as), shown_as)
+        reader.read(read_bytes(path, shown_as), shown_as, _kind_by_path(path))
     return reader.bundle(shown_as)
 
 
@@ -56,7 +56,7 @@ class _Reader:
         self._left_out: Counter[str] = Counter()
         self._passed_over = 0
         self._pods = PodDecoder()
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[tuple[type, str, str]] = set()
         self._notices: dict[str, str] = {}
         """Each with the first place that called for it."""
         self._count = 0
@@ -82,26 +82,33 @@ class _Reader:
                 source = f"{shown_as.rstrip('/')}/{path.as_posix()}"
                 data = read_bytes(folder / path, source)
                 try:
-                    if _NAMES_A_KIND.search(data):
-                        self.read(data, source)
+                    if _LOOKS_LIKE_OBJECTS.search(data):
+                        self.read(data, source, _kind_by_path(folder / path))
                 except _NotAnObject:
                     if self._count > before:
                         raise
             self._passed_over += self._count == before
 
-    def read(self, data: bytes, source: str) -> None:
+    def read(self, data: bytes, source: str, kind: str = "") -> None:
+        """`kind` is for the items of a bare array that lack their own."""
+        strays = []
         documents = json_documents(data, source, self._duplicate_key)
         self._make_room(len(documents), source)
         try:
             for number, body in enumerate(documents, 1):
                 place = f"{source}, document {number}" if len(documents) > 1 else source
-                self._add(body, place, "", "")
+                try:
+                    self._add(body, place, "", kind if is_array(body) else "")
+                except _NotAnObject as stray:
+                    strays.append(stray)
         except RecursionError:
             raise too_deep(source) from None
         except UnicodeError:
             raise InputError(f"{source}: not text; save it as UTF-8") from None
         except msgspec.DecodeError as error:
             raise InputError(f"{source}: not valid JSON: {error}") from None
+        if strays:
+            raise strays[0]
 
     def _make_room(self, objects: int, source: str) -> None:
         if self._count + objects > limits.OBJECTS:
@@ -118,18 +125,27 @@ class _Reader:
         try:
             header = _decode_header(body)
         except msgspec.ValidationError:
-            raise _NotAnObject(f"{source}: not a Kubernetes object or a list of them") from None
+            raise _NotAnObject(
+                f"{source}: not a Kubernetes object or a list of them; "
+                "kubectl writes those with `-o json` or `-o yaml`"
+            ) from None
         if header is None:
             return
         if isinstance(header, list):
             self._add_items(header, source, api_version, kind)
             return
-        api_version, kind = header.api_version or api_version, header.kind or kind
-        if kind.endswith("List") or (not kind and header.items):
-            self._count += bool(kind)
-            self._add_items(header.items or [], source, api_version, kind.removesuffix("List"))
-        elif not kind:
-            raise _no_kind(body, api_version, source)
+        api_version = header.api_version or api_version
+        if not api_version and not header.kind and kind in KINDS:
+            api_version = KINDS[kind].versions[0]
+        kind = header.kind or kind
+        item_kind = kind.removesuffix("List")
+        if header.items and not kind:
+            self._add_items(header.items, source, "", "")
+        elif item_kind != kind and (header.items is not None or item_kind in ("", *KINDS)):
+            self._count += 1
+            self._add_items(header.items or [], source, api_version, item_kind)
+        elif not kind or not (api_version or header.metadata):
+            raise _no_kind(body, header, source)
         else:
             self._add_object(body, source, api_version, kind)
 
@@ -154,7 +170,12 @@ class _Reader:
                 "Kubernetes 1.34 no longer serves that version",
                 source,
             )
-        stated = () if known in (Pod, Node) else tuple(decoder(_Stated)(body).spec or ())
+        has_spec = isinstance(getattr(manifest, "spec", None), msgspec.Struct)
+        stated = (
+            tuple(decoder(_Stated)(body).spec or ())
+            if has_spec and known not in (Pod, Node)
+            else ()
+        )
         self._keep(Document(manifest, source, stated))
 
     def _keep(self, document: Document) -> None:
@@ -162,7 +183,7 @@ class _Reader:
         self._count += 1
         manifest = document.manifest
         if uid := manifest.metadata.uid:
-            if (identity := (uid, manifest.metadata.name)) in self._seen:
+            if (identity := (type(manifest), uid, manifest.metadata.name)) in self._seen:
                 return
             self._seen.add(identity)
         for notice in unsimulated.about_fields(manifest):
@@ -170,22 +191,29 @@ class _Reader:
         self._documents.append(document)
 
     def _leave_out(self, body: Any, source: str, api_version: str, kind: str) -> None:
-        group = group_of(api_version)
-        name = f"{kind}.{group}" if kind in KINDS else kind
+        name = f"{kind}.{group_of(api_version)}" if kind in KINDS else kind
         self._count += 1
         self._left_out[name] += 1
-        is_custom = "." in group and not group.endswith(".k8s.io")
-        if notice := unsimulated.about_kind(name, is_custom, body):
+        if notice := unsimulated.about_kind(name, is_custom(api_version), body):
             self._notice(notice, source)
 
     def _notice(self, text: str, source: str) -> None:
         self._notices.setdefault(text, source)
 
 
-def _no_kind(body: Any, api_version: str, source: str) -> InputError:
-    keys = convert(msgspec.json.decode(body), dict[str, Any], source)
-    misspelt = next((key for key in keys if did_you_mean(key, ["kind"])), "kind")
-    problem = f"{source}: not a Kubernetes object: it has no `kind`"
-    if misspelt != "kind":
-        problem += f"; is {misspelt!r} meant for it?"
-    return InputError(problem) if api_version and "metadata" in keys else _NotAnObject(problem)
+def _kind_by_path(path: Path) -> str:
+    """Older support bundles name the kind only so: `nodes.json`, `pods/default.json`."""
+    for name in (path.parent.name, path.name.partition(".")[0]):
+        word = name.replace("-", "")
+        if known := find_kind(word) or find_kind(word.removesuffix("s")):
+            return known.__name__
+    return ""
+
+
+def _no_kind(body: Any, header: Header, source: str) -> InputError:
+    problem = f"{source}: not a Kubernetes object: it has no "
+    if header.kind:
+        return _NotAnObject(f"{problem}`apiVersion`")
+    misspelt = [key for key in msgspec.json.decode(body) if did_you_mean(key, ["kind"])]
+    problem += f"`kind`; is {misspelt[0]!r} meant for it?" if misspelt else "`kind`"
+    return InputError(problem) if header.api_version and header.metadata else _NotAnObject(problem)

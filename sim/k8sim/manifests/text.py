@@ -15,10 +15,17 @@ from k8sim.manifests.yaml_text import parse_yaml
 from k8sim_events.errors import InputError
 
 _OPENS_AS_JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|\])')
+_OPENS_AS_ARRAY = re.compile(rb"\s*\[")
+_AS_ROUND = bytes.maketrans(b"{[}]", b"(())")
+_ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"{[}]"))
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
+_LOGS_START, _LOGS_END = b"\n==== START logs for ", b"==== END logs for "
 
 
 def read_bytes(path: Path, shown_as: str) -> bytes:
     """The text of a file, perhaps gzipped, in UTF-8."""
+    if path.name.lower().endswith(_ARCHIVES):
+        raise InputError(f"{shown_as}: an archive; unpack it, and give the folder")
     try:
         size = path.stat().st_size
         if path.suffix.lower() == ".gz":
@@ -57,7 +64,8 @@ def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], objec
         except RecursionError:
             raise too_deep(source) from None
         except msgspec.DecodeError as error:
-            if len(data) > 16 * 2**20:  # too large to be flow-style YAML, which people type
+            # What is small and whole may be YAML in flow style.
+            if len(data) > 16 * 2**20 or "truncated" in str(error):
                 raise InputError(f"{source}: not valid JSON: {error}") from None
     return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
 
@@ -69,7 +77,29 @@ def _split_json(data: bytes) -> list[Any]:
     except msgspec.DecodeError as error:
         if "trailing characters" not in str(error):
             raise
-    return msgspec.json.Decoder(msgspec.Raw).decode_lines(data)
+    return msgspec.json.Decoder(msgspec.Raw).decode_lines(_without_logs(data))
+
+
+def _without_logs(data: bytes) -> bytes:
+    """`kubectl cluster-info dump` writes each container's log between its lists."""
+    first, *rest = data.split(_LOGS_START)
+    return b"\n".join([first, *(part.partition(_LOGS_END)[2].partition(b"\n")[2] for part in rest)])
+
+
+def is_array(body: Any) -> bool:
+    return _OPENS_AS_ARRAY.match(body) is not None
+
+
+def check_depth(body: Any, source: str) -> None:
+    """Fields that no rule reads could nest without bound, and later code walks them."""
+    if len(body) <= 2 * limits.DEPTH:
+        return
+    brackets = bytes(body).translate(_AS_ROUND, _ALL_BUT_BRACKETS)
+    for _ in range(limits.DEPTH + 1):  # each round strips the innermost level
+        if b"()" not in brackets:
+            return
+        brackets = brackets.replace(b"()", b"")
+    raise too_deep(source)
 
 
 def too_deep(source: str) -> InputError:

@@ -1,5 +1,6 @@
 """Which type an `apiVersion` and a `kind` stand for, retired versions included."""
 
+from functools import lru_cache
 from typing import Any
 
 from k8sim.manifests.conversion import did_you_mean
@@ -18,11 +19,24 @@ _RETIRED = {
 }
 """Versions that 1.34 no longer serves, and whose objects mean the same in today's."""
 
-_SIMULATED_GROUPS = {"", "apps", "batch", "policy", "extensions"}
+_SIMULATED_GROUPS = {
+    "extensions",
+    *(known.versions[0].rpartition("/")[0] for known in KINDS.values()),
+}
 _THEIR_OTHER_KINDS = (
-    *("Binding", "ComponentStatus", "ConfigMap", "Endpoints", "Event", "Eviction", "Ingress"),
+    *(
+        "Binding",
+        "ComponentStatus",
+        "Config",
+        "ConfigMap",
+        "Endpoints",
+        "Event",
+        "Eviction",
+        "Ingress",
+    ),
     *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
-    *("Secret", "ServiceAccount", "Status"),
+    *("Secret", "ServiceAccount", "Status", "Workload", "PodGroup"),
+    *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
 )
 
 
@@ -30,22 +44,31 @@ def group_of(api_version: str) -> str:
     return api_version.rpartition("/")[0]
 
 
+def is_custom(api_version: str) -> bool:
+    """Kubernetes' own groups have no dot, or end in k8s.io."""
+    group = group_of(api_version)
+    return "." in group and not group.endswith(".k8s.io")
+
+
 def simulated_type(api_version: str, kind: str, source: str) -> type[Manifest] | None:
     """None for a kind that is not simulated, or a custom resource that shares a name."""
     known = KINDS.get(kind)
-    group = group_of(api_version)
     if known is None:
-        suggestion = did_you_mean(kind, [*KINDS, *_THEIR_OTHER_KINDS])
-        if group in _SIMULATED_GROUPS and kind not in _THEIR_OTHER_KINDS and suggestion:
+        if group_of(api_version) in _SIMULATED_GROUPS and (suggestion := _respelling(kind)):
             raise InputError(f"{source}: there is no kind {kind!r}{suggestion}")
         return None
     if api_version in known.versions or api_version in _RETIRED.get(kind, ()):
         return known
-    if "." in group and group != group_of(known.versions[0]):
-        return None  # only a custom resource's group has a dot, among these kinds' namesakes
+    if is_custom(api_version):
+        return None
     problem = f"is not served in {api_version!r}" if api_version else "has no apiVersion"
     selector = ", which needs spec.selector" if api_version in _OLD_APPS else ""
     raise InputError(f"{source}: this {kind} {problem}; use {known.versions[0]}{selector}")
+
+
+@lru_cache(maxsize=256)
+def _respelling(kind: str) -> str:
+    return "" if kind in _THEIR_OTHER_KINDS else did_you_mean(kind, [*KINDS, *_THEIR_OTHER_KINDS])
 
 
 def upgrade(fields: dict[str, Any], known: type[Manifest]) -> None:

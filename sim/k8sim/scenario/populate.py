@@ -7,18 +7,23 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from k8sim.api import Api, Refused
+from k8sim.api.defaults import with_defaults
 from k8sim.api.restore import restore
+from k8sim.api.validation import validate
 from k8sim.engine import Simulation
 from k8sim.manifests import Bundle, Document
-from k8sim.manifests.gaps import Inventory, counted, fill_gaps
+from k8sim.manifests.gaps import INFERRED, LONG_AGO, Inventory, counted, fill_gaps
 from k8sim_events.errors import InputError
 from k8sim_events.facts.run import RUN, ClusterLoaded
+from k8sim_events.objects.batch import CronJob
 from k8sim_events.objects.kinds import KINDS, Manifest
 from k8sim_events.objects.meta import find_condition
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.policy import PodDisruptionBudget
+from k8sim_events.objects.workloads import Workload
 
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_RULES_RELY_ON = Workload | CronJob | PodDisruptionBudget
 
 
 def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
@@ -63,6 +68,10 @@ def _add(sim: Simulation, api: Api, document: Document, cause: int) -> None:
         admitted = api.admit(obj)
         assert isinstance(admitted, Pod)
         obj = replace(obj, spec=admitted.spec)
+    elif isinstance(obj, _RULES_RELY_ON) and not (
+        obj.metadata.resource_version or INFERRED in obj.annotations
+    ):
+        validate(with_defaults(obj))  # a uid alone is easily typed
     restore(sim, api, obj, cause)
 
 
@@ -71,7 +80,7 @@ def _turn(document: Document) -> tuple[bool, datetime]:
     obj = document.manifest
     ready = find_condition(obj.status.conditions, "Ready") if isinstance(obj, Pod) else None
     since = (ready and ready.last_transition_time) or obj.metadata.creation_timestamp
-    return not document.server_written, since if since and isinstance(obj, Pod) else _LONG_AGO
+    return not document.server_written, since if since and isinstance(obj, Pod) else LONG_AGO
 
 
 def _timestamps(obj: Manifest) -> Iterator[datetime | None]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from k8sim.manifests.gaps.inventory import INFERRED, Inventory
 from k8sim.manifests.gaps.templates import created, with_labels
+from k8sim.manifests.versions import is_custom
 from k8sim_events.objects.meta import Labels, ObjectMeta, find_condition
 from k8sim_events.objects.workloads import (
     REVISION,
@@ -41,7 +42,7 @@ def join_deployments(inventory: Inventory) -> list[Deployment]:
 
 def _deployment_name(replica_set: ReplicaSet) -> str:
     if owner := replica_set.controller:
-        return owner.name if owner.kind == "Deployment" and "." not in owner.api_version else ""
+        return owner.name if owner.kind == "Deployment" and not is_custom(owner.api_version) else ""
     name, _, suffix = replica_set.name.rpartition("-")
     made_here = INFERRED in replica_set.annotations
     return name if made_here and suffix == replica_set.labels.get(TEMPLATE_HASH) else ""

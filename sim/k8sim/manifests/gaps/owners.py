@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from k8sim.manifests.gaps.deployments import join_deployments
 from k8sim.manifests.gaps.inventory import Inventory, is_active
 from k8sim.manifests.gaps.templates import claim_names, created, template_from
+from k8sim.manifests.versions import is_custom
 from k8sim.scheduler.rules import matches_node, required_node_affinity, untolerated_taint
 from k8sim_events.objects.container import Resources
 from k8sim_events.objects.kinds import KINDS, Manifest
@@ -66,12 +67,12 @@ def rebuild_owners(inventory: Inventory) -> None:
 
 
 def _is_built_in(owner: OwnerReference) -> bool:
-    return owner.kind in KINDS and "." not in owner.api_version
+    return owner.kind in KINDS and not is_custom(owner.api_version)
 
 
 def _claim(inventory: Inventory, known: Manifest, owner: OwnerReference) -> None:
     """Where a manifest stands in for a dump's owner, it takes the uid that the pods name."""
-    if known.uid != owner.uid and not inventory.families.get(known.uid):
+    if not known.uid:
         twin = known.detached()
         twin.metadata.uid = owner.uid
         inventory.put(twin)

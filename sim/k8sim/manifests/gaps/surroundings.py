@@ -6,11 +6,12 @@ from k8sim.api.builtin import SYSTEM_CLASSES, SYSTEM_NAMESPACES
 from k8sim.manifests.bundle import Document
 from k8sim.manifests.gaps.inventory import Inventory
 from k8sim.manifests.gaps.templates import claim_names
+from k8sim.scheduler.rules import required_node_affinity
 from k8sim_events.objects.container import Resources
 from k8sim_events.objects.grouping import Namespace
-from k8sim_events.objects.meta import ObjectMeta
+from k8sim_events.objects.meta import Labels, ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, Node, NodeStatus
-from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.policy import Overhead, PriorityClass, RuntimeClass
 from k8sim_events.objects.quantity import ResourceList, format_amount
 from k8sim_events.objects.requests import pod_requests
@@ -36,7 +37,7 @@ def assume_nodes(inventory: Inventory) -> None:
         used: Counter[str] = Counter(pods=0)
         labels = {HOSTNAME: name}
         for pod in pods:
-            labels |= pod.spec.node_selector
+            labels |= _labels_needed(pod.spec)
             if pod.status.phase not in ("Succeeded", "Failed"):
                 used.update(pod_requests(pod.spec) | {"pods": 1})
         room: ResourceList = {key: format_amount(key, value) for key, value in used.items()}
@@ -46,6 +47,14 @@ def assume_nodes(inventory: Inventory) -> None:
         "are on stand-ins with no zone and no room to spare",
         tenants,
     )
+
+
+def _labels_needed(spec: PodSpec) -> Labels:
+    required = required_node_affinity(spec)
+    terms = required.node_selector_terms[:1] if required else ()
+    rules = (rule for term in terms for rule in term.match_expressions)
+    wanted = {r.key: "".join(r.values[:1]) for r in rules if r.operator in ("In", "Exists")}
+    return wanted | spec.node_selector
 
 
 def rebuild_classes(inventory: Inventory) -> None:

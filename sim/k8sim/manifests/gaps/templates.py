@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from k8sim_events.objects.meta import KubeObject, Labels, ObjectMeta
+from k8sim_events.objects.placement import PodAffinity, PodAffinityTerm, TopologySpreadConstraint
 from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate, Volume
 from k8sim_events.objects.workloads import REVISION_HASH
+
+Term = TypeVar("Term", PodAffinityTerm, TopologySpreadConstraint)
 
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -42,7 +46,33 @@ def unadmitted(spec: PodSpec) -> PodSpec:
         preemption_policy="",
         overhead={},
         ephemeral_containers=None,
+        affinity=spec.affinity
+        and replace(
+            spec.affinity,
+            pod_affinity=_unmerged_terms(spec.affinity.pod_affinity),
+            pod_anti_affinity=_unmerged_terms(spec.affinity.pod_anti_affinity),
+        ),
+        topology_spread_constraints=tuple(map(_unmerged, spec.topology_spread_constraints)),
     )
+
+
+def _unmerged_terms(terms: PodAffinity | None) -> PodAffinity | None:
+    return terms and PodAffinity(
+        tuple(map(_unmerged, terms.required)),
+        tuple(
+            replace(term, pod_affinity_term=_unmerged(term.pod_affinity_term))
+            for term in terms.preferred
+        ),
+    )
+
+
+def _unmerged(term: Term) -> Term:
+    """The server copies a pod's own labels into the selector, for each of `matchLabelKeys`."""
+    keys = term.match_label_keys + getattr(term, "mismatch_label_keys", ())
+    if not keys or term.label_selector is None:
+        return term
+    rules = tuple(rule for rule in term.label_selector.match_expressions if rule.key not in keys)
+    return replace(term, label_selector=replace(term.label_selector, match_expressions=rules))
 
 
 def with_labels(template: PodTemplate, labels: Labels) -> PodTemplate:
