@@ -12,6 +12,7 @@ from k8sim.controllers.pod_gc import PodGarbageCollector
 from k8sim.controllers.replica_set import ReplicaSetController
 from k8sim.controllers.stateful_set import StatefulSetController
 from k8sim.controllers.taint_eviction import TaintEvictionController
+from k8sim.controllers.volumes import VolumeController
 from k8sim.engine import Simulation
 from k8sim.kubectl import Kubectl
 from k8sim.kubelet import Kubelet
@@ -43,6 +44,7 @@ class SimulatedCluster:
         self.sim = sim
         self.inputs = inputs
         self.api = Api(sim)
+        VolumeController(sim, self.api, assume_storage=bool(inputs.pools))
         self.kubelet = Kubelet(sim, self.api, inputs.scenario.pods, inputs.texts)
         DeploymentController(sim, self.api, ReplicaSetController(sim, self.api))
         for controller in CONTROLLERS:
@@ -63,5 +65,6 @@ class SimulatedCluster:
         Timeline(sim, self.kubectl, outages).start(scenario.timeline, until)
         faults = [RandomFault(sim, outages, fault, n) for n, fault in enumerate(scenario.faults, 1)]
         sim.run_through(until)
+        self.kubelet.finish()
         for fault in faults:
             fault.check_matched()

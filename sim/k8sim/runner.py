@@ -11,7 +11,7 @@ from k8sim.engine.limits import RunawayGuard
 from k8sim.scenario.inputs import Inputs
 from k8sim_events import __version__
 from k8sim_events.durations import parse_duration
-from k8sim_events.errors import InputError
+from k8sim_events.errors import InputError, located
 from k8sim_events.facts import Event
 from k8sim_events.state import State
 from k8sim_events.store import Log, MemoryLog, RunInfo
@@ -68,7 +68,8 @@ def simulate(
 def _play(sim: Simulation, inputs: Inputs) -> None:
     cluster = SimulatedCluster(sim, inputs)
     cluster.settle()
-    cluster.play()
+    with located(inputs.source):
+        cluster.play()
 
 
 @contextmanager

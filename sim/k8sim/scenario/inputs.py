@@ -14,6 +14,8 @@ class Inputs(msgspec.Struct):
 
     scenario: Scenario
     """Without `cluster`, `scheduler` and `files`, which the fields below stand for."""
+    source: str
+    """The scenario's file, for messages."""
     start: datetime
     cluster: Bundle
     pools: list[NodePool]

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
+from k8sim.kubelet import check_annotations
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.scenario.checks import check_fault, check_flags, check_timeline
@@ -87,9 +88,13 @@ def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             with located(f"fault {number}"):
                 check_fault(fault)
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
+    for bundle in (cluster, *files.for_steps.values()):
+        for document in bundle.documents:
+            check_annotations(document.manifest, document.source)
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
     return Inputs(
         scenario=replace(scenario, timeline=timeline, cluster=(), scheduler=None, files={}),
+        source=source,
         start=start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC),
         cluster=cluster,
         pools=pools,

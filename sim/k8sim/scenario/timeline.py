@@ -8,7 +8,7 @@ from typing import Any
 import simpy
 
 from k8sim.engine import Process, Simulation
-from k8sim.kubectl import CommandFailed, Kubectl
+from k8sim.kubectl import NODE, CommandFailed, Kubectl
 from k8sim.scenario.checks import PREVIOUS
 from k8sim.scenario.faults import Outages, describe, select_nodes
 from k8sim.scenario.model import Fail, Step
@@ -16,7 +16,6 @@ from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import located
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
 
-NODE = "$node"
 Outcome = Generator[simpy.Event, Any, tuple[int, str]]
 """Ends with the event that ended the step, and what went wrong, if anything."""
 
