@@ -1,0 +1,27 @@
+"""The log itself, as one flat table."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from k8sim_events.analysis.source import Source, duration, ref_parts
+from k8sim_events.errors import InputError
+from k8sim_events.facts import EVENT_TYPES, type_names
+
+
+def events(source: Source, types: Collection[str] = ()) -> pl.DataFrame:
+    for name in types:
+        if name not in EVENT_TYPES:
+            raise InputError(f"{name!r} is not a type of event; there are {', '.join(EVENT_TYPES)}")
+    names = type_names(*(EVENT_TYPES[name] for name in types)) if types else None
+    frame = source.log.frame(types=names)
+    return frame.head(frame["time_us"].search_sorted(source.end_us, side="right")).select(
+        "seq",
+        duration("time_us").alias("time"),
+        "type",
+        *ref_parts("subject"),
+        "node",
+        "cause",
+        "born",
+        "data",
+    )

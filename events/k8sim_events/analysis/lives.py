@@ -1,0 +1,101 @@
+"""The course of each pod's life. `pod` is the `seq` of its creation, as names are reused."""
+
+import polars as pl
+
+from k8sim_events.analysis.source import (
+    OWNERS,
+    Source,
+    controller_of,
+    decode,
+    is_a,
+    ref_parts,
+    shared,
+)
+from k8sim_events.analysis.spells import OPEN, until_next
+from k8sim_events.facts.pods import (
+    PodBound,
+    PodCreated,
+    PodFinished,
+    PodLost,
+    PodReady,
+    PodRemoved,
+    PodTerminating,
+    PodUnready,
+)
+
+ENDINGS = (PodTerminating, PodFinished, PodRemoved)
+
+
+@shared
+def creations(source: Source) -> pl.DataFrame:
+    """`pod`, `namespace`, `name`, `shape`, `owner`, `workload`, `since`, and the event's `data`."""
+    created = source.read(PodCreated, "subject", "data").select(
+        *ref_parts("subject")[1:], "data", pod="seq"
+    )
+    # Replicas are created alike, so there is far less to decode than there are pods.
+    forms = decode(
+        created.select("namespace", "data").unique().with_columns(text="data"),
+        shape=pl.String,
+        owners=OWNERS,
+        workload=pl.String,
+        since=pl.Int64,
+    ).select(
+        "namespace",
+        "shape",
+        "workload",
+        "since",
+        data="text",
+        owner=controller_of(pl.col("owners"), pl.col("namespace")),
+    )
+    return created.join(forms, on=["namespace", "data"], how="left", maintain_order="left")
+
+
+@shared
+def bindings(source: Source) -> pl.DataFrame:
+    """`pod`, `node` and `bound`."""
+    return source.read(PodBound, "born", "node").rename({"seq": "bound", "born": "pod"})
+
+
+@shared
+def turns(source: Source) -> pl.DataFrame:
+    """The events that bear on whether a pod serves: `seq`, `type` and `pod`."""
+    found = source.read((PodReady, PodLost, PodUnready, *ENDINGS), "type", "born")
+    return found.rename({"born": "pod"})
+
+
+@shared
+def endings(source: Source) -> pl.DataFrame:
+    """For every `pod`, when it ceased to be a replica (`retired`) and to hold room (`released`)."""
+    last = (
+        turns(source)
+        .filter(is_a(*ENDINGS))
+        .with_columns(released=pl.when(~is_a(PodTerminating)).then("seq"))
+        .group_by("pod")
+        .agg(pl.col("released").min(), retired=pl.col("seq").min())
+    )
+    return creations(source).select("pod").join(last, on="pod", how="left").fill_null(OPEN)
+
+
+@shared
+def readiness(source: Source) -> pl.DataFrame:
+    """Spells in which a `pod` that is not terminating is believed `ready`, and truly `serving`."""
+    leaving = turns(source).filter(is_a(PodTerminating)).group_by("pod").agg(left=pl.min("seq"))
+    events = turns(source).select("seq", "pod", serving=is_a(PodReady), lost=is_a(PodLost))
+    # A lost pod keeps the belief that it had, and one lost before it was ever ready has none.
+    first = pl.col("pod").is_first_distinct()
+    belief = pl.when(~pl.col("lost") | first).then("serving").forward_fill()
+    return (
+        until_next(events, "pod")
+        .filter(belief)
+        .join(leaving, on="pod", how="left")
+        .filter(pl.col("start") < pl.col("left").fill_null(OPEN))
+        .select("pod", "start", "end", "serving", ready=True)
+    )
+
+
+@shared
+def requests(source: Source) -> pl.DataFrame:
+    """`pod`, `priority`, `cpu_millis`, `memory_bytes`, and all `requests` as JSON."""
+    shapes = source.log.shapes()
+    pods = creations(source).select("pod", id="shape")
+    return pods.join(shapes, on="id", how="left", maintain_order="left").drop("id")

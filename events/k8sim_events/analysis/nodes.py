@@ -1,0 +1,39 @@
+"""A row for each node."""
+
+import polars as pl
+
+from k8sim_events.analysis import machines
+from k8sim_events.analysis.source import Source, duration
+from k8sim_events.analysis.spells import OPEN, timed
+
+
+def nodes(source: Source) -> pl.DataFrame:
+    table = machines.machines(source)
+    for resource, column in (("cpu", "cpu_millis"), ("memory", "memory_bytes")):
+        sizes = machines.allocatable(source, resource).group_by("machine")
+        last = sizes.agg(pl.col("allocatable").sort_by("start").last().alias(column))
+        table = table.join(last, on="machine", how="left")
+    faults = (
+        timed(source, machines.downtimes(source))
+        .group_by("machine")
+        .agg(failures=pl.len().cast(pl.Int64), downtime=pl.sum("length_us"))
+    )
+    hosted = machines.placements(source).group_by("machine").agg(pods_bound=pl.len().cast(pl.Int64))
+    return (
+        table.join(faults, on="machine", how="left")
+        .join(hosted, on="machine", how="left")
+        .sort("machine")
+        .select(
+            pl.col("node").alias("name"),
+            "zone",
+            "pool",
+            "cpu_millis",
+            "memory_bytes",
+            source.time("start").alias("joined"),
+            pl.when(pl.col("end") < OPEN).then(source.time("end")).alias("deleted"),
+            pl.col("failures", "pods_bound").fill_null(0),
+            duration(pl.col("downtime").fill_null(0)),
+            "labels",
+            born="machine",
+        )
+    )

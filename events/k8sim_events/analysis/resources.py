@@ -1,0 +1,144 @@
+"""What nodes offer, and how much of it is requested, used and stranded."""
+
+import polars as pl
+
+from k8sim_events.analysis import lives, machines
+from k8sim_events.analysis.source import Source, decode, duration, ratio, shared
+from k8sim_events.analysis.spells import (
+    add_up,
+    changes_only,
+    overlap,
+    stack,
+    timed,
+    until_next,
+)
+from k8sim_events.facts.containers import UsageChanged
+from k8sim_events.facts.pods import PodStarted
+
+_AMOUNTS = pl.Map(pl.String, pl.Int64)
+_BASIC = ("cpu", "memory")
+_FIGURES = ["allocatable", "requested", "used", "stranded"]
+
+
+def resources(source: Source, by: str, resource: str) -> pl.DataFrame:
+    """The step function of one resource."""
+    sums = _by_machine(source, resource)
+    sums = add_up(machines.grouped(source, sums, by), [by], _FIGURES)
+    return changes_only(timed(source, sums), [by], _FIGURES).select(
+        by,
+        duration("time_us").alias("time"),
+        duration("length_us").alias("length"),
+        pl.col(_FIGURES).name.suffix(f"_{_unit(resource)}"),
+    )
+
+
+def utilisation(source: Source, by: str) -> pl.DataFrame:
+    """Shares of what was allocatable over the run, for each resource that a pod requests."""
+    names = _requested(source)["requests"].map.keys().explode().drop_nulls()
+    return stack(
+        *(_shares(source, by, name) for name in dict.fromkeys([*_BASIC, *sorted(set(names))]))
+    )
+
+
+def _shares(source: Source, by: str, resource: str) -> pl.DataFrame:
+    steps = timed(source, _by_machine(source, resource))
+    totals = steps.group_by("machine").agg(
+        (pl.col(_FIGURES).cast(pl.Float64) * pl.col("length_us")).sum()
+    )
+    return (
+        machines.grouped(source, totals, by)
+        .group_by(by)
+        .agg(pl.col(_FIGURES).sum())
+        .sort(by)
+        .select(
+            by,
+            resource=pl.lit(resource),
+            **{name: ratio(pl.col(name), pl.col("allocatable")) for name in _FIGURES[1:]},
+        )
+    )
+
+
+def _unit(resource: str) -> str:
+    if resource == "cpu":
+        return "millis"
+    sized = resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
+    return "bytes" if sized else "units"
+
+
+@shared
+def _requested(source: Source) -> pl.DataFrame:
+    """The `requests` of each `shape`."""
+    shapes = source.log.shapes()
+    return shapes.select(pl.col("requests").str.json_decode(_AMOUNTS), shape="id")
+
+
+@shared
+def _stays(source: Source) -> pl.DataFrame:
+    """Spells in which a `pod` of some `shape` holds room on a `machine`."""
+    stays = (
+        machines.placements(source)
+        .join(lives.endings(source), on="pod")
+        .join(lives.creations(source).select("pod", "shape"), on="pod")
+        .select("pod", "machine", "shape", start="bound", end="released")
+    )
+    return overlap(stays, machines.lifetimes(source), "machine")
+
+
+@shared
+def _runs(source: Source) -> pl.DataFrame:
+    """`_stays` from when the pod started, with its `usage` if that is not what it requests."""
+    started = source.read(PodStarted, "born").filter(pl.col("born").is_first_distinct())
+    changes = decode(source.read(UsageChanged, "born", "data"), usage=_AMOUNTS)
+    usage = until_next(stack(started.select("born", seq="born"), changes), "born")
+    running = _stays(source).join(started, left_on="pod", right_on="born")
+    running = running.with_columns(start=pl.max_horizontal("start", "seq")).drop("seq")
+    return overlap(running, usage.rename({"born": "pod"}), "pod")
+
+
+def _by_machine(source: Source, resource: str) -> pl.DataFrame:
+    """Spells of `_FIGURES` for each `machine`."""
+    key = (_by_machine, resource if resource not in _BASIC else _BASIC)
+    names = list(dict.fromkeys([*_BASIC, resource]))
+    if key not in source.cache:
+        source.cache[key] = _sums(source, names)
+    sums: pl.DataFrame = source.cache[key]
+
+    def free(name: str) -> pl.Expr:
+        return (pl.col(f"allocatable {name}") - pl.col(f"requested {name}")).clip(lower_bound=0)
+
+    # Free room is stranded as far as it is out of proportion to the node's scarcest resource.
+    fillable = pl.min_horizontal(ratio(free(n), pl.col(f"allocatable {n}")) for n in names)
+    offered = pl.col(f"allocatable {resource}")
+    return sums.select(
+        "machine",
+        "start",
+        "end",
+        allocatable=offered,
+        requested=f"requested {resource}",
+        used=pl.when(pl.col("dark") > 0).then(0).otherwise(f"used {resource}"),
+        stranded=free(resource) - (fillable.fill_null(0) * offered).round().cast(pl.Int64),
+    )
+
+
+def _sums(source: Source, names: list[str]) -> pl.DataFrame:
+    def asked(name: str) -> pl.Expr:
+        return pl.lit(1) if name == "pods" else pl.col("requests").map.get(name)
+
+    def used(name: str) -> pl.Expr:
+        measured = pl.col("usage").is_not_null() & (name != "pods")
+        return pl.when(measured).then(pl.col("usage").map.get(name)).otherwise(f"requested {name}")
+
+    where = ("machine", "start", "end")
+    shapes = _requested(source).select("shape", *(asked(n).alias(f"requested {n}") for n in names))
+    parts = stack(
+        *(
+            machines.allocatable(source, name).rename({"allocatable": f"allocatable {name}"})
+            for name in names
+        ),
+        _stays(source).join(shapes, on="shape").drop("pod", "shape"),
+        _runs(source)
+        .join(shapes, on="shape")
+        .select(*where, *(used(name).alias(f"used {name}") for name in names)),
+        machines.faults(source).filter(pl.col("fault") == "power").select(*where, dark=1),
+    )
+    return add_up(parts, ["machine"], [name for name in parts.columns if name not in where])

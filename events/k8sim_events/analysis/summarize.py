@@ -1,0 +1,173 @@
+"""Gather a run's summary. Tables, and so polars, are called on only if the run has need of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from k8sim_events.analysis.summary import (
+    JobResult,
+    PendingPods,
+    Refusal,
+    StepProblem,
+    Summary,
+    UnfinishedRollout,
+    WorkloadResult,
+)
+from k8sim_events.durations import SECOND
+from k8sim_events.facts import Event, type_names
+from k8sim_events.facts.inferred import ControllerInferred
+from k8sim_events.facts.nodes import DrainStarted, NodeJoined
+from k8sim_events.facts.objects import ObjectCreated
+from k8sim_events.facts.run import (
+    ClusterLoaded,
+    NoticeRaised,
+    StepFailed,
+    StepStarted,
+    StepSucceeded,
+)
+from k8sim_events.facts.workloads import PodCreationRefused, WorkloadCreated
+from k8sim_events.objects.policy import PodDisruptionBudget
+from k8sim_events.state import LivePod, State
+
+if TYPE_CHECKING:
+    from k8sim_events.analysis.replicas import Minimum
+    from k8sim_events.analysis.run import Run
+
+_TOLD = (
+    ClusterLoaded,
+    NoticeRaised,
+    StepStarted,
+    StepSucceeded,
+    StepFailed,
+    DrainStarted,
+    PodCreationRefused,
+)
+_NAMED = 3
+
+
+def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
+    info = run.info
+    told = list(run.log.events(types=type_names(*_TOLD), until=info.end_us))
+    workloads: list[WorkloadResult] = []
+    jobs: list[JobResult] = []
+    rollouts: list[UnfinishedRollout] = []
+    if _has_workloads(run):
+        from k8sim_events.analysis import digests
+
+        workloads = digests.workloads(run, minimum)
+        jobs, rollouts = digests.jobs(run), digests.rollouts(run)
+    return Summary(
+        run=info.id,
+        name=info.name,
+        seed=info.seed,
+        seconds=info.end_us / SECOND,
+        finished=info.finished,
+        loaded=next((event.summary for event in told if isinstance(event, ClusterLoaded)), ""),
+        nodes=len(final.nodes),
+        pods=len(final.pods),
+        workloads=workloads,
+        jobs=jobs,
+        rollouts=rollouts,
+        steps=list(_steps(run, final, told, rollouts)),
+        pending=_pending(final),
+        refusals=_refusals(final, told),
+        notices=[event.message for event in told if isinstance(event, NoticeRaised)],
+    )
+
+
+def _has_workloads(run: Run) -> bool:
+    types = set(type_names(ObjectCreated, ControllerInferred)) - set(type_names(NodeJoined))
+    return any(
+        isinstance(event, WorkloadCreated | ControllerInferred)
+        or event.subject.startswith(("Job/", "Service/"))
+        for event in run.log.events(types=sorted(types))
+    )
+
+
+def _steps(
+    run: Run, final: State, told: list[Event], rollouts: list[UnfinishedRollout]
+) -> Iterator[StepProblem]:
+    ends = {e.cause: e for e in told if isinstance(e, StepSucceeded | StepFailed)}
+    steps = [
+        step
+        for step in told
+        if isinstance(step, StepStarted)
+        and step.subject.startswith("Step/")
+        and not isinstance(ends.get(step.seq), StepSucceeded)
+    ]
+    drained = steps and any(isinstance(event, DrainStarted) for event in told)
+    drains = run.drains().to_dicts() if drained else []
+    for step in steps:
+        blockers = [
+            blocker
+            for drain in drains
+            if drain["root_seq"] == step.seq and drain["outcome"] != "completed"
+            for blocker in _drain_blockers(
+                final, drain["node"], drain["blocked_by"], drain["pods_left"]
+            )
+        ]
+        if re.search(r"\b(rollout\s+status|wait)\b", step.text):
+            words = re.split(r"[\s/=]", step.text)
+            blockers += [f"the rollout of {r.kind}/{r.name}" for r in rollouts if r.name in words]
+        end = ends.get(step.seq)
+        yield StepProblem(
+            text=step.text,
+            at_seconds=step.time / SECOND,
+            outcome="failed" if end else "never ended",
+            message=end.message if isinstance(end, StepFailed) else "",
+            blocked_by=blockers,
+        )
+
+
+def _drain_blockers(final: State, node: str, budgets: list[str], pods: list[str]) -> list[str]:
+    found = []
+    for ref in budgets:
+        budget = final.find(ref)
+        if isinstance(budget, PodDisruptionBudget) and not budget.status.disruptions_allowed:
+            healthy, needed = budget.status.current_healthy, budget.status.desired_healthy
+            ref += f", which ends the run with {healthy} healthy and needs {needed}"
+        found.append(ref)
+    if pods:
+        more = f" and {len(pods) - _NAMED} more" if len(pods) > _NAMED else ""
+        found.append(f"pods that had not left {node}: {', '.join(pods[:_NAMED])}{more}")
+    return found
+
+
+def _pending(final: State) -> list[PendingPods]:
+    groups: dict[tuple[str, str], PendingPods] = {}
+    for pod in [pod for pod in final.pods.values() if pod.phase == "Pending" and pod.active]:
+        reason = _why_pending(final, pod)
+        key = (pod.workload, reason)
+        if key not in groups:
+            groups[key] = PendingPods(
+                pod.workload or pod.ref, 0, max(pod.created_at, 0) / SECOND, reason
+            )
+        groups[key].pods += 1
+    return sorted(groups.values(), key=lambda group: -group.pods)
+
+
+def _why_pending(final: State, pod: LivePod) -> str:
+    if not pod.node:
+        if gates := pod.spec.scheduling_gates:
+            return f"held by the scheduling gate {', '.join(gate.name for gate in gates)}"
+        return pod.unschedulable or "not yet tried by the scheduler"
+    machine = final.machines.get(pod.node)
+    if machine is None or machine.faults:
+        return f"bound to a node that is {'down' if machine else 'not in the cluster'}"
+    for record in pod.containers.values():
+        if record.waiting_reason:
+            return f"{record.waiting_reason}: {record.waiting_message}"
+    return "bound to a node, and still starting"
+
+
+def _refusals(final: State, told: list[Event]) -> list[Refusal]:
+    """Those that stand at the end: the controller has made no pod since."""
+    latest = {e.subject: e for e in told if isinstance(e, PodCreationRefused)}
+    return [
+        Refusal(ref, event.message)
+        for ref, event in latest.items()
+        if (owner := final.objects.get(ref))
+        and all(pod.born < event.seq for pod in final.family(owner.uid).pods.values())
+    ]

@@ -1,0 +1,50 @@
+"""`k8sim summary`, which is also how `k8sim run` ends."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from k8sim.cli.options import DEFAULT_STORE, RunOption, StoreOption, open_log
+
+if TYPE_CHECKING:
+    from k8sim_events.analysis import Run
+
+_STYLES = {"heading": "bold", "good": "green", "bad": "red", "note": "yellow", "plain": ""}
+
+
+def summary(
+    *,
+    store: StoreOption = DEFAULT_STORE,
+    run: RunOption = None,
+    minimum: int = 1,
+    output: Annotated[Literal["text", "json"], Parameter(name=["--output", "-o"])] = "text",
+) -> None:
+    """Say what went wrong in a stored run, and why.
+
+    Parameters
+    ----------
+    minimum
+        A workload is down while fewer pods than this serve.
+    output
+        JSON has every row of the lists that the text cuts short.
+    """
+    from k8sim_events.analysis import Run
+
+    print_summary(Run(open_log(store, run)), output, minimum)
+
+
+def print_summary(run: "Run", output: Literal["text", "json"], minimum: int = 1) -> None:
+    import msgspec
+
+    found = run.summary(minimum)
+    if output == "json":
+        print(msgspec.json.format(msgspec.json.encode(found)).decode())
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        console = Console()
+        for tone, text in found.lines():
+            console.out(text, style=_STYLES[tone], highlight=False)
+    else:
+        print(found)
