@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from k8sim.scenario.model import Scenario as Scenario
     from k8sim.scenario.model import Step as Step
     from k8sim_events.analysis import Run as Run
+    from k8sim_events.analysis import Runs as Runs
+    from k8sim_events.analysis import compare as compare
 
 # Imported on first use, so that `k8sim --help` and `k8sim get` do not load the simulator.
 _EXPORTS = {
@@ -25,7 +27,7 @@ _EXPORTS = {
     "k8sim.kubelet": ["Behaviour"],
     "k8sim.runs": ["open", "run"],
     "k8sim.scenario.model": ["EachNode", "Fail", "Fault", "NodePool", "Scenario", "Step"],
-    "k8sim_events.analysis": ["Run"],
+    "k8sim_events.analysis": ["Run", "Runs", "compare"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -1,7 +1,6 @@
 """The kinds that run pods to completion."""
 
 from bisect import bisect_right
-from datetime import datetime
 from typing import Literal
 
 from msgspec import field
@@ -13,6 +12,7 @@ from k8sim_events.objects.meta import (
     Model,
     ObjectMeta,
     Status,
+    Timestamp,
 )
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.selectors import LabelSelector
@@ -69,8 +69,8 @@ class JobSpec(Explicit):
 
 class JobStatus(Status):
     conditions: tuple[Condition, ...] = ()
-    start_time: datetime | None = None
-    completion_time: datetime | None = None
+    start_time: Timestamp | None = None
+    completion_time: Timestamp | None = None
     active: int = 0
     ready: int = 0
     terminating: int = 0
@@ -116,8 +116,8 @@ class CronJobSpec(Explicit):
 
 class CronJobStatus(Status):
     active: tuple[dict[str, str], ...] = ()
-    last_schedule_time: datetime | None = None
-    last_successful_time: datetime | None = None
+    last_schedule_time: Timestamp | None = None
+    last_successful_time: Timestamp | None = None
 
 
 class CronJob(KubeObject):

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from copy import copy
 from datetime import datetime
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import msgspec
 
 Labels: TypeAlias = dict[str, str]
+Timestamp: TypeAlias = Annotated[datetime, msgspec.Meta(tz=True)]
 IntOrPercent: TypeAlias = int | str
 Carried: TypeAlias = Any
 """A field that no rule reads. It is kept so that a change to it still starts a rollout."""
@@ -55,8 +56,8 @@ class ObjectMeta(Model):
     annotations: Labels = {}
     owner_references: tuple[OwnerReference, ...] = ()
     finalizers: tuple[str, ...] = ()
-    creation_timestamp: datetime | None = None
-    deletion_timestamp: datetime | None = None
+    creation_timestamp: Timestamp | None = None
+    deletion_timestamp: Timestamp | None = None
     deletion_grace_period_seconds: int | None = None
     generation: int = 0
     resource_version: str = ""
@@ -72,9 +73,9 @@ class Condition(Status):
     status: str
     reason: str = ""
     message: str = ""
-    last_transition_time: datetime | None = None
-    last_update_time: datetime | None = None
-    last_heartbeat_time: datetime | None = None
+    last_transition_time: Timestamp | None = None
+    last_update_time: Timestamp | None = None
+    last_heartbeat_time: Timestamp | None = None
 
 
 class KubeObject(Model, tag_field="kind", tag=True, kw_only=True):

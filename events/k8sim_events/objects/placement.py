@@ -1,12 +1,11 @@
 """The parts of a pod that say where it may run."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from typing import Literal
 
 from msgspec import field
 
-from k8sim_events.objects.meta import Model, Value
+from k8sim_events.objects.meta import Model, Timestamp, Value
 from k8sim_events.objects.selectors import LabelSelector, Requirement
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -19,7 +18,7 @@ class Taint(Value, frozen=True):
     key: str
     effect: Effect
     value: str = ""
-    time_added: datetime | None = None
+    time_added: Timestamp | None = None
 
     def __str__(self) -> str:
         return (

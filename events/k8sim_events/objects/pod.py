@@ -1,6 +1,5 @@
 """A pod as a manifest. A running simulation keeps the flatter `LivePod`."""
 
-from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from msgspec import field
@@ -14,6 +13,7 @@ from k8sim_events.objects.meta import (
     Model,
     ObjectMeta,
     Status,
+    Timestamp,
 )
 from k8sim_events.objects.placement import Affinity, Toleration, TopologySpreadConstraint
 from k8sim_events.objects.quantity import ResourceList
@@ -89,8 +89,8 @@ class StateDetail(Status):
     reason: str = ""
     message: str = ""
     exit_code: int | None = None
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
+    started_at: Timestamp | None = None
+    finished_at: Timestamp | None = None
 
 
 class ContainerState(Status):
@@ -115,7 +115,7 @@ class PodStatus(Status):
     reason: str = ""
     message: str = ""
     nominated_node_name: str = ""
-    start_time: datetime | None = None
+    start_time: Timestamp | None = None
     qos_class: str = ""
     init_container_statuses: tuple[ContainerStatus, ...] = ()
     container_statuses: tuple[ContainerStatus, ...] = ()

@@ -4,6 +4,10 @@ from typing import Literal
 
 import msgspec
 
+from k8sim_events.durations import SECOND
+
+HEARTBEAT = 10 * SECOND
+
 Fault = Literal["power", "network", "kubelet"]
 """A power cut; a partition, through which pods keep running; a kubelet that reports NotReady."""
 

@@ -15,6 +15,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "init": "Write a starter scenario and its manifests here.",
     "run": "Run a scenario, and print a summary.",
+    "summary": "Say what went wrong in a stored run, and why.",
     "get": "Show objects as kubectl would at some time.",
     "describe": "Show objects in detail, with their events.",
     "events": "List events as Kubernetes words them.",

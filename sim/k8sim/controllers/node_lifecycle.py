@@ -7,7 +7,7 @@ points of the same grid at which it would find something.
 from k8sim.api import Api
 from k8sim.controllers.node_taints import ConditionTaints, NoExecuteTaints
 from k8sim.engine import Client, Process, Simulation, Timer, WorkQueue
-from k8sim_events.durations import SECOND, parse_duration
+from k8sim_events.durations import parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import (
     NodeConditionChanged,
@@ -21,8 +21,8 @@ from k8sim_events.facts.nodes import (
 from k8sim_events.facts.objects import Relabelled
 from k8sim_events.facts.pods import PodUnready
 from k8sim_events.objects.node import NOT_READY, UNREACHABLE, Node
+from k8sim_events.state.machine import HEARTBEAT
 
-HEARTBEAT = 10 * SECOND
 _SILENT = ("NodeStatusUnknown", "Kubelet stopped posting node status.")
 _REPORTED = ("MemoryPressure", "DiskPressure", "PIDPressure")
 
