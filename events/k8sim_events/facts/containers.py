@@ -118,7 +118,7 @@ class ContainerRestarted(PodEvent):
 
 
 class PodRebooted(PodStarted):
-    """Every container that ran before a power cut runs again, which counts as a restart."""
+    """After a power cut or a change of image, its containers run again: a restart for each."""
 
     def change(self, pod: LivePod, state: State) -> None:
         super().change(pod, state)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from k8sim.engine import Simulation, Timer
 from k8sim.kubelet.worker import Agenda, Host, Step, Worker
 from k8sim_events.durations import MINUTE
+from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ContainerWaiting
 from k8sim_events.facts.nodes import NodeRecovered, NodeTainted
 from k8sim_events.facts.volumes import ClaimBound, VolumeAttached, VolumeDetached
@@ -117,7 +118,7 @@ class Attachments:
         node = self._sim.state.nodes.get(host.name)
         return node is not None and any(t.key == OUT_OF_SERVICE for t in node.spec.taints)
 
-    def _node_changed(self, event: NodeTainted | NodeRecovered, node: Node) -> None:
+    def _node_changed(self, event: Event, node: Node) -> None:
         if isinstance(event, NodeTainted):
             freed = forced = event.taint.key == OUT_OF_SERVICE
         else:

@@ -2,7 +2,8 @@
 
 from k8sim.engine import Simulation
 from k8sim.kubelet.behaviour import NEVER
-from k8sim.kubelet.plan import Planner, Pull, full_name, image_matches
+from k8sim.kubelet.image_names import full_name, image_matches, with_tag
+from k8sim.kubelet.plan import Planner, Pull
 from k8sim.kubelet.timings import FIRST_BACK_OFF, next_back_off, pull_time
 from k8sim.kubelet.worker import Agenda, Host, Step, Worker
 from k8sim_events.durations import LONGEST
@@ -17,14 +18,17 @@ class Images:
         self._agenda = agenda
         self._planner = planner
         self._then = then
-        self._sizes: dict[str, int] = {}
+        self._known: dict[str, tuple[str, int]] = {}  # by full name: as listed, and the size
         self._outages: list[tuple[str, int, int]] = []  # pattern, end, cause
 
     def take_stock(self, host: Host, node: Node) -> None:
         """Note the images that a node comes with. Their sizes hold for other nodes too."""
-        sizes = {full_name(n): each.size_bytes for each in node.status.images for n in each.names}
-        host.images = set(sizes)
-        self._sizes |= {name: size for name, size in sizes.items() if size}
+        host.images = set()
+        for image in node.status.images:
+            for listed in image.names:
+                host.images.add(full_name(listed))
+                if image.size_bytes:
+                    self._known[full_name(listed)] = listed, image.size_bytes
 
     def fail(self, pattern: str, duration: int | None, cause: int) -> None:
         now = self._sim.now
@@ -44,7 +48,8 @@ class Images:
     def _arrives(self, worker: Worker, pull: Pull, name: str, cause: int) -> bool:
         """Whether the image is there now. If not, the pod asks again when it is."""
         sim, host, now = self._sim, worker.host, self._sim.now
-        size = pull.size_bytes or self._sizes.get(name, 0)
+        listed, size = self._known.get(name) or (with_tag(pull.container.image), 0)
+        size = pull.size_bytes or size
         due = host.pulling.get(name)
         if due is None:
             time = self._time(worker, pull, size)
@@ -59,7 +64,7 @@ class Images:
         del host.pulling[name]
         host.images.add(name)
         if size or not sim.settling:
-            sim.emit(f"Node/{host.name}", ImagePulled(pull.container.image, size), cause)
+            sim.emit(f"Node/{host.name}", ImagePulled(listed, size), cause)
         return True
 
     def _time(self, worker: Worker, pull: Pull, size: int) -> int:

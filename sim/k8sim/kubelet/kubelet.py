@@ -133,5 +133,7 @@ class Kubelet:
             self._lifecycle.attachments.release(worker, event.seq)
             host = worker.host
             del host.workers[pod.ref]
+            if pod.terminating and not pod.removed:  # it was killed on its way out
+                self._agenda.after(0, self._lifecycle.remove, worker, event.seq)
             if host.pressure and host.metered:
                 self._pressure.watch(host, event.seq)

@@ -7,6 +7,7 @@ from functools import partial
 
 from k8sim.engine import Simulation
 from k8sim.kubelet import admission, timings
+from k8sim.kubelet.ailments import Ailments, waiting
 from k8sim.kubelet.attachments import Attachments
 from k8sim.kubelet.images import Images
 from k8sim.kubelet.meter import Meter
@@ -28,8 +29,6 @@ from k8sim_events.state import LivePod
 
 _REJECTION = SECOND
 _BACK_OFF_RESET = 10 * MINUTE
-_LONGEST_START = 10 * MINUTE
-"""A dump's pod that has been starting for longer than this is taken to be stuck."""
 
 
 class Lifecycle:
@@ -39,6 +38,7 @@ class Lifecycle:
         self._sim = sim
         self._agenda = agenda
         self._planner = planner
+        self._ailments = Ailments(sim)
         self.images = Images(sim, agenda, planner, then=self._initialize)
         self.attachments = Attachments(sim, agenda, then=self.images.fetch)
         self.meter = Meter(sim, agenda, pressure, partial(self.exit, code=137, reason="OOMKilled"))
@@ -81,30 +81,20 @@ class Lifecycle:
                 message = "Preempted in order to admit critical pod"
                 sim.emit(victim.ref, PodDisplaced(137, "Preempting", message), cause)
         worker.admitted = True
+        self._ailments.pass_on(worker, cause)
         return True
 
     def _adopt(self, worker: Worker, cause: int) -> bool:
-        """Take a dump's pod as it is, unless it was merely on its way up."""
+        """Take a dump's pod as it is, unless it has yet to come up."""
         pod = worker.pod
-        waits = any(
-            record.waiting_reason not in ("", "ContainerCreating", "PodInitializing")
-            for record in pod.containers.values()
-        )
-        if not pod.ready:
-            young = not waits and self._sim.now - (pod.bound_at or 0) < _LONGEST_START
-            if "sim/startup" in pod.annotations or (young and pod.phase == "Pending"):
-                worker.admitted = pod.phase == "Running"
-                return False
-            self._sim.notice(
-                "Pods that were not Ready in the starting cluster stay so, though any that"
-                " replace them are taken to be healthy; the scenario's `pods:` list can say"
-                " otherwise.",
-                cause,
-            )
-        worker.admitted, worker.ready, worker.broken = True, pod.ready, not pod.ready
+        self._ailments.examine(worker, cause)
+        if not pod.ready and not worker.broken:
+            worker.admitted = pod.phase == "Running"
+            return False
+        worker.admitted, worker.ready = True, pod.ready
         self.attachments.adopt(worker, cause)
         self.watch_deadline(worker, cause)
-        if pod.phase == "Running" and not waits:
+        if pod.phase == "Running" and not waiting(pod):
             self._run(worker, cause)
             if worker.running:
                 self._await_exit(worker, cause)
@@ -114,7 +104,8 @@ class Lifecycle:
         """Run the init containers from `place` on, and then start the others."""
         pod, plan = worker.pod, worker.plan
         if pod.containers and not place:
-            self._end_waits(pod, cause)
+            for name in waiting(pod):
+                self._sim.emit(pod.ref, ContainerWaiting(name), cause)
         script, inits = plan.script, pod.spec.init_containers
         if place == len(inits) or (script.startup and not script.init):
             self._agenda.then(
@@ -136,16 +127,11 @@ class Lifecycle:
         if time is not None:
             self._agenda.then(time, passed, worker, cause)
 
-    def _end_waits(self, pod: LivePod, cause: int) -> None:
-        for name, record in list(pod.containers.items()):
-            if record.waiting_reason:
-                self._sim.emit(pod.ref, ContainerWaiting(name), cause)
-
     def _start(self, worker: Worker, cause: int) -> None:
         pod = worker.pod
         if pod.started_at is None:
             cause = self._sim.emit(pod.ref, PodStarted(), cause)
-        elif not self._sim.settling:
+        elif not self._sim.settling or not _main_runs(pod):
             cause = self._sim.emit(pod.ref, PodRebooted(), cause)
         self._warm_up(worker, cause)
 
@@ -158,14 +144,25 @@ class Lifecycle:
         self._run(worker, cause)
         if not worker.running:
             return
-        startup = worker.plan.script.startup
-        time = (
-            self._planner.draw(startup, "startup", worker.pod) if startup else worker.plan.readiness
-        )
+        time = self._startup(worker, cause)
         if time is None or worker.broken:
             self._await_exit(worker, cause)
         else:
             self._agenda.then(time, self._become_ready, worker, cause)
+
+    def _startup(self, worker: Worker, cause: int) -> int | None:
+        pod, startup = worker.pod, worker.plan.script.startup
+        if startup is None:
+            return worker.plan.readiness
+        time = self._planner.draw(startup, "startup", pod)
+        if time and time > timings.patience(pod.spec.containers[0]):
+            self._sim.notice(
+                f"{pod.workload or pod.ref} takes longer to start than its startup or liveness"
+                " probe allows. Probes never fail here, but Kubernetes would restart it if it did"
+                " not answer in time.",
+                cause,
+            )
+        return time
 
     def _become_ready(self, worker: Worker, cause: int) -> None:
         pod = worker.pod
@@ -247,18 +244,28 @@ class Lifecycle:
 
     def stop(self, worker: Worker, cause: int) -> None:
         """The kubelet sees the deletion, or a later one with less grace."""
-        pod, plan, now = worker.pod, worker.plan, self._sim.now
-        time: int | None = plan.defaults.exit
-        if plan.script.shutdown:
-            time = self._planner.draw(plan.script.shutdown, "shutdown", pod)
-        elif worker.running:
-            time = timings.shutdown_time(pod.spec, plan.defaults)
+        now = self._sim.now
         if worker.stops_at is None:
-            worker.stops_at = now + (LONGEST if time is None else time)
-        worker.stops_at = min(worker.stops_at, now + pod.grace_seconds * SECOND)
+            worker.stops_at = now + self._shutdown_time(worker)
+        worker.stops_at = min(worker.stops_at, now + worker.pod.grace_seconds * SECOND)
         # A dump starts as it was, with its terminating pods still there.
         wait = self._agenda.after if worker.restored else self._agenda.then
-        wait(max(0, worker.stops_at - now), self._remove, worker, cause)
+        wait(max(0, worker.stops_at - now), self.remove, worker, cause)
 
-    def _remove(self, worker: Worker, cause: int) -> None:
-        self._sim.emit(worker.pod.ref, PodRemoved(), cause)
+    def _shutdown_time(self, worker: Worker) -> int:
+        pod, plan = worker.pod, worker.plan
+        if plan.script.shutdown:
+            time = self._planner.draw(plan.script.shutdown, "shutdown", pod)
+            return LONGEST if time is None else time
+        if worker.running or (worker.restored and not worker.admitted):
+            return timings.shutdown_time(pod.spec, plan.defaults)
+        return plan.defaults.exit
+
+    def remove(self, worker: Worker, cause: int) -> None:
+        if not worker.pod.removed:
+            self._sim.emit(worker.pod.ref, PodRemoved(), cause)
+
+
+def _main_runs(pod: LivePod) -> bool:
+    record = pod.containers.get(pod.spec.containers[0].name)
+    return record is None or record.running

@@ -1,8 +1,6 @@
 """Working out, once for all pods that are alike, the course that a pod will take."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
-from functools import lru_cache
 from typing import NamedTuple
 
 from k8sim.engine import Simulation
@@ -10,6 +8,7 @@ from k8sim.engine.distributions import Span
 from k8sim.kubelet import timings
 from k8sim.kubelet.annotations import script_of
 from k8sim.kubelet.behaviour import BLANK, NEVER, Behaviour, Script, overlay
+from k8sim.kubelet.image_names import image_matches
 from k8sim.kubelet.usage import Curve, Usage, curve_of, read_curve
 from k8sim_events.durations import parse_duration
 from k8sim_events.objects.container import Container
@@ -118,19 +117,3 @@ def _pull(container: Container, behaviours: list[Behaviour], script: Script) -> 
         script = overlay(*applying, script)
     size = script.image_size
     return Pull(container, script.pull, 0 if size is None else amount("memory", size))
-
-
-@lru_cache(maxsize=4096)
-def image_matches(image: str, pattern: str) -> bool:
-    return fnmatchcase(image, pattern) or fnmatchcase(full_name(image), full_name(pattern))
-
-
-@lru_cache(maxsize=4096)
-def full_name(image: str) -> str:
-    """An image as the container runtime lists it: `nginx` is `docker.io/library/nginx:latest`."""
-    first, slash, _ = image.partition("/")
-    if not slash:
-        image = f"docker.io/library/{image}"
-    elif "." not in first and ":" not in first and first != "localhost":
-        image = f"docker.io/{image}"
-    return image if ":" in image.rpartition("/")[2] else f"{image}:latest"

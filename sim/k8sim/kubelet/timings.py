@@ -66,6 +66,14 @@ def readiness_time(spec: PodSpec, defaults: Defaults) -> int:
     return longest
 
 
+def patience(container: Container) -> int:
+    """How long its probes let a container go without answering before they kill it."""
+    probe = container.startup_probe or container.liveness_probe
+    if probe is None:
+        return LONGEST
+    return probe.initial_delay_seconds * SECOND + probe.failure_threshold * _period(probe)
+
+
 def shutdown_time(spec: PodSpec, defaults: Defaults) -> int:
     """All preStop hooks begin at once. Sidecars then stop after the app, last first."""
     time = max(map(_pre_stop, spec.containers), default=0) + defaults.exit
