@@ -9,6 +9,7 @@ from k8sim_events.errors import InputError as InputError
 if TYPE_CHECKING:
     from k8sim.engine.distributions import Distribution as Distribution
     from k8sim.kubelet import Behaviour as Behaviour
+    from k8sim.runs import Run as Run
     from k8sim.runs import open as open
     from k8sim.runs import run as run
     from k8sim.scenario.model import EachNode as EachNode
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from k8sim.scenario.model import NodePool as NodePool
     from k8sim.scenario.model import Scenario as Scenario
     from k8sim.scenario.model import Step as Step
-    from k8sim_events.analysis import Run as Run
     from k8sim_events.analysis import Runs as Runs
     from k8sim_events.analysis import compare as compare
 
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "k8sim.engine.distributions": ["Distribution"],
     "k8sim.kubelet": ["Behaviour"],
-    "k8sim.runs": ["open", "run"],
+    "k8sim.runs": ["Run", "open", "run"],
     "k8sim.scenario.model": ["EachNode", "Fail", "Fault", "NodePool", "Scenario", "Step"],
-    "k8sim_events.analysis": ["Run", "Runs", "compare"],
+    "k8sim_events.analysis": ["Runs", "compare"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

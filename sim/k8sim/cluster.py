@@ -62,9 +62,11 @@ class SimulatedCluster:
         sim, scenario = self.sim, self.inputs.scenario
         until = parse_duration(scenario.until)
         outages = Outages(sim)
-        Timeline(sim, self.kubectl, outages).start(scenario.timeline, until)
+        timeline = Timeline(sim, self.kubectl, outages)
+        timeline.start(scenario.timeline)
         faults = [RandomFault(sim, outages, fault, n) for n, fault in enumerate(scenario.faults, 1)]
         sim.run_through(until)
+        timeline.finish()
         self.kubelet.finish()
         for fault in faults:
             fault.check_matched()

@@ -1,49 +1,100 @@
-"""Making and opening runs: the heart of the Python interface."""
+"""Making, opening and forking runs: the heart of the Python interface.
+
+The simulator is imported only to simulate, so that opening a store stays quick.
+"""
+
+from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from k8sim_events.analysis import Run
+from k8sim_events import analysis
 from k8sim_events.durations import format_duration, parse_duration
 
 if TYPE_CHECKING:
+    from k8sim.engine import Simulation
+    from k8sim.fork import StepLike
+    from k8sim.scenario.inputs import Inputs
     from k8sim.scenario.load import ScenarioLike
+
+Location: TypeAlias = str | os.PathLike[str]
+"""A store's path, or its SQLAlchemy URL."""
+
+
+class Run(analysis.Run):
+    """One run: its tables, its plots, the cluster at any time, and what might have been."""
+
+    def fork(
+        self,
+        at: str | timedelta,
+        steps: Sequence[StepLike] | str = (),
+        *,
+        until: str | timedelta | None = None,
+        skip_later: bool = False,
+        store: Location | None = None,
+        folder: Location = ".",
+    ) -> Run:
+        """A run that is this one up to `at`, and then also takes `steps`.
+
+        `skip_later` leaves out this run's own steps from `at` on. Files that `steps` name are
+        looked for in `folder`.
+        """
+        from k8sim.fork import branch, require_same_past
+
+        time = parse_duration(at)
+        listed = [steps] if isinstance(steps, str) else steps
+        inputs = branch(
+            self.log, time, listed, until=until, skip_later=skip_later, folder=Path(folder)
+        )
+        return play(
+            inputs, self.info.seed, store, lambda sim: require_same_past(sim, self.log, time)
+        )
 
 
 def run(
-    scenario: "ScenarioLike",
-    *,
-    seed: int = 0,
-    store: str | os.PathLike[str] | None = None,
-    verbose: bool = False,
+    scenario: ScenarioLike, *, seed: int = 0, store: Location | None = None, verbose: bool = False
 ) -> Run:
     """Play a scenario: a file's path, a `Scenario`, or a dict shaped like the file.
 
-    The log stays in memory unless `store` gives a path or a URL. `verbose` logs each event.
+    The log stays in memory unless `store` is given. `verbose` logs each event.
     """
-    from k8sim.engine import Simulation
-    from k8sim.runner import rare_collections, simulate
+    from k8sim.runner import rare_collections
     from k8sim.scenario.load import load_inputs
-    from k8sim.watching import log_events, progress_bar
+    from k8sim.watching import log_events
 
     with rare_collections():
-        inputs = load_inputs(scenario)
-        with progress_bar(inputs.scenario.name, parse_duration(inputs.scenario.until)) as advance:
-
-            def observe(sim: Simulation) -> None:
-                if verbose:
-                    log_events(sim)
-                else:
-                    sim.now_and_then.append(
-                        lambda: advance(sim.now, f"{format_duration(sim.now)}, {sim.seq:,} events")
-                    )
-
-            log, final = simulate(inputs, seed, store, observe)
-    return Run(log, final=final)
+        return play(load_inputs(scenario), seed, store, log_events if verbose else None)
 
 
-def open(store: str | os.PathLike[str] = "k8sim.db", run: int | None = None) -> Run:
+def open(store: Location = "k8sim.db", run: int | None = None) -> Run:
     """A stored run: by default, the latest."""
     from k8sim_events.store.sql import Store
 
     return Run(Store(store).log(run))
+
+
+def play(
+    inputs: Inputs,
+    seed: int,
+    store: Location | None,
+    observe: Callable[[Simulation], object] | None = None,
+) -> Run:
+    """Simulate, with a progress bar if that takes long."""
+    from k8sim.runner import rare_collections, simulate
+    from k8sim.watching import progress_bar
+
+    scenario = inputs.scenario
+    with rare_collections(), progress_bar(scenario.name, parse_duration(scenario.until)) as advance:
+
+        def watch(sim: Simulation) -> None:
+            sim.now_and_then.append(
+                lambda: advance(sim.now, f"{format_duration(sim.now)}, {sim.seq:,} events")
+            )
+            if observe:
+                observe(sim)
+
+        log, final = simulate(inputs, seed, store, watch)
+    return Run(log, final=final)

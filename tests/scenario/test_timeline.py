@@ -65,7 +65,7 @@ def test_a_step_that_kubectl_would_fail_is_logged_and_the_run_goes_on():
 def test_a_step_after_the_end_is_pointed_out():
     run = play([node("n1")], ("1h", "cordon n1"))
     assert events(run, StepStarted) == []
-    assert events(run, NoticeRaised)[0].message == "Step 1 never starts: the run ends at 10m."
+    assert events(run, NoticeRaised)[0].message.endswith("before these steps could start: 1.")
 
 
 def test_a_node_is_down_while_any_fault_holds_it():

@@ -22,6 +22,7 @@ COMMANDS = {
     "top": "Show the CPU and memory that pods or nodes use.",
     "why": "Show the chain of causes behind an object's state.",
     "explain": "Try each unbound pod alone, and show where it fits.",
+    "fork": "Branch a stored run: the same past, another future.",
     "export": "Write a table as Parquet or CSV.",
 }
 

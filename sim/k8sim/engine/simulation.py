@@ -136,3 +136,6 @@ class Simulation:
         env = self.env
         while env.peek() <= time:
             env.step()
+        if time > self.now:
+            env.timeout(time - self.now)
+            env.step()

@@ -40,21 +40,23 @@ def load_inputs(given: ScenarioLike) -> Inputs:
             "list it under `cluster:` in a scenario, such as `k8sim init` writes"
         )
     scenario = convert(stated, Scenario, source)
-    return _resolve(replace(scenario, name=scenario.name or name), Files(folder, scenario), source)
+    return _resolve(
+        replace(scenario, name=scenario.name or name), Files(folder, scenario.files), source
+    )
 
 
 class Files:
     """The files that a scenario names, each read once."""
 
-    def __init__(self, folder: Path, scenario: Scenario) -> None:
+    def __init__(self, folder: Path, inline: Mapping[str, Any]) -> None:
         self._folder = folder
-        self._inline = scenario.files
+        self._inline = inline
         self.for_steps: dict[str, Bundle] = {}
 
     def bundle(self, path: str, recursive: bool = True) -> Bundle:
         if path in self._inline:
             return _inline_bundle(self._inline[path], path)
-        return read_bundle(self._locate(path), _shown(path), recursive)
+        return _checked(read_bundle(self._locate(path), _shown(path), recursive))
 
     def for_step(self, path: str, recursive: bool = False) -> Bundle:
         if path not in self.for_steps:
@@ -88,9 +90,6 @@ def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             with located(f"fault {number}"):
                 check_fault(fault)
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
-    for bundle in (cluster, *files.for_steps.values()):
-        for document in bundle.documents:
-            check_annotations(document.manifest, document.source)
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
     return Inputs(
         scenario=replace(scenario, timeline=timeline, cluster=(), scheduler=None, files={}),
@@ -132,7 +131,13 @@ def _scheduler(given: str | dict[str, Any] | None, files: Files, source: str) ->
 
 def _inline_bundle(content: Any, source: str) -> Bundle:
     text = content if isinstance(content, str) else msgspec.json.encode(content).decode()
-    return parse_bundle(text, source)
+    return _checked(parse_bundle(text, source))
+
+
+def _checked(bundle: Bundle) -> Bundle:
+    for document in bundle.documents:
+        check_annotations(document.manifest, document.source)
+    return bundle
 
 
 def _shown(path: str) -> str:

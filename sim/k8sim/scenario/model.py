@@ -58,6 +58,8 @@ class Step(Part, kw_only=True):
     at: Duration | None = None
     after: str = ""
     """The name of an earlier step, or `previous`: start when that one has ended."""
+    skip: bool = False
+    """Leave it out, with the steps that follow it by `after`."""
 
     kubectl: str = ""
     fail: Fail | None = None

@@ -12,7 +12,7 @@ from k8sim.kubectl import NODE, CommandFailed, Kubectl
 from k8sim.scenario.checks import PREVIOUS
 from k8sim.scenario.faults import Outages, describe, select_nodes
 from k8sim.scenario.model import Fail, Step
-from k8sim_events.durations import format_duration, parse_duration
+from k8sim_events.durations import parse_duration
 from k8sim_events.errors import located
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
 
@@ -25,16 +25,21 @@ class Timeline:
         self._sim = sim
         self._kubectl = kubectl
         self._outages = outages
+        self._waiting: dict[int, None] = {}
 
-    def start(self, steps: Sequence[Step], until: int) -> None:
-        started: dict[str, simpy.Process] = {}
+    def start(self, steps: Sequence[Step]) -> None:
+        by_name: dict[str, simpy.Process | None] = {}
         for number, step in enumerate(steps, 1):
-            if step.at is not None and parse_duration(step.at) > until:
-                self._sim.notice(
-                    f"Step {number} never starts: the run ends at {format_duration(until)}."
-                )
-            process = self._sim.env.process(self._in_turn(step, number, started.get(step.after)))
-            started[PREVIOUS] = started[step.name or PREVIOUS] = process
+            earlier, process = by_name.get(step.after), None
+            if not step.skip and (earlier or not step.after):
+                self._waiting[number] = None
+                process = self._sim.env.process(self._in_turn(step, number, earlier))
+            by_name[PREVIOUS] = by_name[step.name or PREVIOUS] = process
+
+    def finish(self) -> None:
+        if self._waiting:
+            numbers = ", ".join(map(str, self._waiting))
+            self._sim.notice(f"The run ended before these steps could start: {numbers}.")
 
     def _in_turn(self, step: Step, number: int, earlier: simpy.Process | None) -> Outcome:
         cause = None
@@ -42,6 +47,7 @@ class Timeline:
             cause, _ = yield earlier
         else:
             yield self._sim.env.timeout(parse_duration(step.at or 0))
+        del self._waiting[number]
         return (yield from self._perform(step, str(number), "", cause))
 
     def _perform(self, step: Step, label: str, node: str, cause: int | None) -> Outcome:
@@ -72,7 +78,7 @@ class Timeline:
         def lane() -> Process:
             while waiting and (step.keep_going or not failed):
                 name = waiting.popleft()
-                for inner in step.steps:
+                for inner in (each for each in step.steps if not each.skip):
                     inner_label = f"{label}.{next(numbers)}"
                     _, problem = yield from self._perform(inner, inner_label, name, cause)
                     if problem:
