@@ -18,7 +18,7 @@ from k8sim_events.objects.container import Container, Handler
 from k8sim_events.objects.meta import KubeObject, ObjectMeta
 from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate
 from k8sim_events.objects.storage import StorageClass
-from k8sim_events.objects.workloads import ControllerRevision, StatefulSet, Workload
+from k8sim_events.objects.workloads import ControllerRevision, StatefulSet, Workload, template_of
 
 T = TypeVar("T", bound=KubeObject)
 
@@ -71,7 +71,7 @@ def redact(manifest: T) -> T:
         manifest.parameters = _redact_all(manifest.parameters)
         manifest.mount_options = _redact_words(manifest.mount_options)
     elif isinstance(manifest, ControllerRevision):
-        manifest.data = _redact_revision(manifest.data)
+        manifest.data = _redact_revision(manifest)
     return manifest
 
 
@@ -100,9 +100,18 @@ def redact_json(value: Any, path: Sequence[str] = ()) -> Any:
     return value
 
 
+def readable_template(revision: ControllerRevision) -> PodTemplate | None:
+    """None for another controller's revision, which has a form of its own."""
+    try:
+        return template_of(revision)
+    except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
+        return None
+
+
 def revision_data(template: PodTemplate) -> Any:
     """A template as a ControllerRevision holds it."""
-    return {"spec": {"template": msgspec.json.decode(msgspec.json.encode(template))}}
+    patch = msgspec.json.decode(msgspec.json.encode(template)) | {"$patch": "replace"}
+    return {"spec": {"template": patch}}
 
 
 def redact_metadata(meta: ObjectMeta) -> None:
@@ -177,13 +186,11 @@ def _as_sleep(command: tuple[str, ...]) -> tuple[str, ...]:
     return ("sleep", f"{sum(naps) / SECOND:.12g}", redact_text(line)) if naps else ()
 
 
-def _redact_revision(data: Any) -> Any:
+def _redact_revision(revision: ControllerRevision) -> Any:
     """Its template is redacted as its owner's is, so that the two still compare equal."""
-    try:
-        stated = {k: v for k, v in data["spec"]["template"].items() if k != "$patch"}
-        template = msgspec.convert(stated, PodTemplate)
-    except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
-        return _redact_all(data)  # another controller's, in a form of its own
+    template = readable_template(revision)
+    if template is None:
+        return _redact_all(revision.data)
     _redact_template(template)
     return revision_data(template)
 

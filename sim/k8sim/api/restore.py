@@ -4,9 +4,6 @@ Nothing is validated or admitted, since a real API server has done both.
 """
 
 from datetime import datetime
-from typing import Any
-
-import msgspec
 
 from k8sim.api.defaults import with_defaults
 from k8sim.api.pod_defaults import with_template_defaults
@@ -30,13 +27,12 @@ from k8sim_events.facts.workloads import WorkloadCreated
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import find_condition
 from k8sim_events.objects.node import Node
-from k8sim_events.objects.pod import ContainerStatus, Pod, PodTemplate, StateDetail
-from k8sim_events.objects.redaction import revision_data
+from k8sim_events.objects.pod import ContainerStatus, Pod, StateDetail
+from k8sim_events.objects.redaction import readable_template, revision_data
 from k8sim_events.objects.workloads import ControllerRevision, DaemonSet, Workload
 from k8sim_events.state import ContainerRecord, LivePod, Record, State
-from k8sim_events.state.machine import Fault
+from k8sim_events.state.machine import HEARTBEAT, Fault
 
-_HEARTBEAT_PERIOD = 10 * SECOND
 _FAULT_BY_READINESS: dict[str, Fault] = {"Unknown": "power", "False": "kubelet"}
 _ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
 
@@ -47,10 +43,10 @@ def restore(sim: Simulation, api: Api, manifest: Manifest, cause: int) -> Record
         return _restore_pod(sim, api, manifest, cause)
     # An older server may have left out a default; a later update must not look like a change.
     obj = with_defaults(manifest)
-    if isinstance(obj, ControllerRevision):
-        obj.data = _with_template_defaults(obj.data)
+    if isinstance(obj, ControllerRevision) and (template := readable_template(obj)):
+        obj.data = revision_data(with_template_defaults(template))
     if isinstance(obj, Node):
-        age = sim.fresh_stream(f"heartbeat/{obj.name}").randrange(_HEARTBEAT_PERIOD)
+        age = sim.fresh_stream(f"heartbeat/{obj.name}").randrange(HEARTBEAT)
         joined = sim.emit(obj.ref, NodeJoined(obj, age), cause)
         if fault := _FAULT_BY_READINESS.get(obj.readiness):
             sim.emit(obj.ref, NodeFailed(fault), joined)
@@ -63,15 +59,6 @@ def restore(sim: Simulation, api: Api, manifest: Manifest, cause: int) -> Record
     else:
         sim.emit(obj.ref, ObjectCreated(obj), cause)
     return sim.state.objects[obj.ref]
-
-
-def _with_template_defaults(data: Any) -> Any:
-    """A revision must still equal its owner's template."""
-    try:
-        template = msgspec.convert(data["spec"]["template"], PodTemplate)
-    except (KeyError, TypeError, msgspec.ValidationError):
-        return data  # another controller's
-    return revision_data(with_template_defaults(template))
 
 
 def _restore_pod(sim: Simulation, api: Api, manifest: Pod, cause: int) -> LivePod:
@@ -112,10 +99,11 @@ def _restore_course(sim: Simulation, live: LivePod, pod: Pod) -> None:
         sim.emit(live.ref, restored, live.born)
     apps = [container.state for container in status.container_statuses]
     runs = [run for app in apps if (run := app.running or app.terminated) and run.started_at]
-    if live.node and (runs or status.phase in ("Running", "Unknown")):
+    if live.node and (
+        status.phase in ("Running", "Unknown") or (runs and status.phase != "Pending")
+    ):
         first = min((_time(state, run.started_at, 0) for run in runs), default=bound_at)
-        if status.phase != "Pending":
-            sim.emit(live.ref, PodStarted(first), live.born)
+        sim.emit(live.ref, PodStarted(first), live.born)
     ready = find_condition(status.conditions, "Ready")
     if status.phase in ("Succeeded", "Failed"):
         sim.emit(live.ref, _ending(state, pod, bound_at), live.born)

@@ -59,6 +59,12 @@ class InferredController:
             if not self._candidates:  # by then the whole dump is in
                 self._sim.after(0, self._infer, event.cause)
             self._candidates.append(pod)
+            self._assume_scale(pod)
+
+    def _assume_scale(self, pod: LivePod) -> None:
+        """Kept up while the dump comes in, since budgets are assessed before `_infer` runs."""
+        if owner := pod.controller:
+            self._api.budgets.assume_scale(owner.uid, len(self._sim.state.family(owner.uid).active))
 
     def _infer(self, cause: int) -> None:
         pods = [pod for pod in self._candidates if pod.active and not pod.static]
@@ -68,10 +74,7 @@ class InferredController:
             pinned = pod.node in pod.labels.values() or f"-{pod.node}-" in f"-{pod.name}-"
             prefix = generated[1] if generated else ""
             self._slots[pod.ref] = _Slot(pod, prefix, pod.node if pinned else "")
-        for uid, count in Counter(owner.uid for pod in pods if (owner := pod.controller)).items():
-            self._api.budgets.assume_scale(uid, count)
-        workloads = Counter(pod.workload for pod in pods)
-        for workload, count in workloads.items():
+        for workload, count in Counter(pod.workload for pod in pods).items():
             self._sim.emit(workload, ControllerInferred(count), cause)
         for kind, count in Counter(split_ref(pod.workload)[0] for pod in pods).items():
             self._sim.notice(
@@ -81,7 +84,9 @@ class InferredController:
             )
 
     def _pod_left(self, event: Event, pod: LivePod) -> None:
-        if pod.ref in self._slots:
+        if self._candidates and self._candidates[-1] is pod:
+            self._assume_scale(pod)
+        elif pod.ref in self._slots:
             pause = _PAUSE_AFTER_FAILURE if isinstance(event, PodFinished) else 0
             self._queue.add_at(self._sim.now + pause, pod.ref, event.seq)
 

@@ -81,7 +81,7 @@ def _reword(problem: str) -> str:
         wanted = [name for name in found[1].split(" | ") if name != "null"]
         problem = (
             f"expected {' or '.join(_NOUNS.get(name, name) for name in wanted)}, "
-            f"not {_NOUNS.get(found[2], found[2])}"
+            f"not {(_NOUNS | {'float': 'a fraction'}).get(found[2], found[2])}"
         )
         if "str" in wanted and found[2] in ("bool", "float", "int"):
             return f"{problem}; put it in quotes"
@@ -117,6 +117,8 @@ class _Tidier:
                 for index, item in enumerate(value)
                 if item is not None
             ]
+        elif isinstance(value, float) and value.is_integer():
+            return int(value)  # kubectl sends 30.0 as 30
         elif isinstance(kind, inspect.LiteralType) and value not in kind.values:
             choices = [str(choice) for choice in kind.values if choice != ""]
             problem = f"must be one of {', '.join(choices)}{did_you_mean(str(value), choices)}"

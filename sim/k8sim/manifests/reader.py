@@ -103,10 +103,9 @@ class _Reader:
                     strays.append(stray)
         except RecursionError:
             raise too_deep(source) from None
-        except UnicodeError:
-            raise InputError(f"{source}: not text; save it as UTF-8") from None
-        except msgspec.DecodeError as error:
-            raise InputError(f"{source}: not valid JSON: {error}") from None
+        except (UnicodeError, msgspec.DecodeError) as error:  # the syntax was checked before
+            reason = "not text; save it as UTF-8" if "utf-8" in str(error).lower() else error
+            raise InputError(f"{source}: {reason}") from None
         if strays:
             raise strays[0]
 
@@ -141,7 +140,7 @@ class _Reader:
         item_kind = kind.removesuffix("List")
         if header.items and not kind:
             self._add_items(header.items, source, "", "")
-        elif item_kind != kind and (header.items is not None or item_kind in ("", *KINDS)):
+        elif item_kind != kind and (header.items is not None or not is_custom(api_version)):
             self._count += 1
             self._add_items(header.items or [], source, api_version, item_kind)
         elif not kind or not (api_version or header.metadata):

@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,6 +19,7 @@ _OPENS_AS_JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*["}]|\])')
 _OPENS_AS_ARRAY = re.compile(rb"\s*\[")
 _AS_ROUND = bytes.maketrans(b"{[}]", b"(())")
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"{[}]"))
+_LARGEST_TYPED = 16 * 2**20
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
 _LOGS_START, _LOGS_END = b"\n==== START logs for ", b"==== END logs for "
 
@@ -58,16 +60,29 @@ def _unpack(path: Path, shown_as: str, most: int) -> bytes:
 
 def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
     """Each document of JSON or YAML, as a buffer of JSON. An empty one is `null`."""
-    if _OPENS_AS_JSON.match(data):
-        try:
-            return _split_json(data)
-        except RecursionError:
-            raise too_deep(source) from None
-        except msgspec.DecodeError as error:
-            # What is small and whole may be YAML in flow style.
-            if len(data) > 16 * 2**20 or "truncated" in str(error):
-                raise InputError(f"{source}: not valid JSON: {error}") from None
+    if not _OPENS_AS_JSON.match(data):
+        return _yaml_documents(data, source, on_duplicate)
+    try:
+        return _split_json(data)
+    except RecursionError:
+        raise too_deep(source) from None
+    except msgspec.DecodeError as error:
+        complaint = _json_error(data, source, str(error))
+    if len(data) < _LARGEST_TYPED:  # it may be YAML in flow style
+        with suppress(InputError):
+            return _yaml_documents(data, source, on_duplicate)
+    raise complaint
+
+
+def _yaml_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
     return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
+
+
+def _json_error(data: bytes, source: str, problem: str) -> InputError:
+    if found := re.fullmatch(r"JSON is malformed: (.*) \(byte ([0-9]+)\)", problem):
+        line = data.count(b"\n", 0, int(found[2])) + 1
+        return InputError(f"{source}, line {line}: not valid JSON: {found[1]}")
+    return InputError(f"{source}: not valid JSON: it ends too soon; was it cut off?")
 
 
 def _split_json(data: bytes) -> list[Any]:

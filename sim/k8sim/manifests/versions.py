@@ -1,6 +1,5 @@
 """Which type an `apiVersion` and a `kind` stand for, retired versions included."""
 
-from functools import lru_cache
 from typing import Any
 
 from k8sim.manifests.conversion import did_you_mean
@@ -54,8 +53,7 @@ def simulated_type(api_version: str, kind: str, source: str) -> type[Manifest] |
     """None for a kind that is not simulated, or a custom resource that shares a name."""
     known = KINDS.get(kind)
     if known is None:
-        if group_of(api_version) in _SIMULATED_GROUPS and (suggestion := _respelling(kind)):
-            raise InputError(f"{source}: there is no kind {kind!r}{suggestion}")
+        _check_other_kind(group_of(api_version), kind, source)
         return None
     if api_version in known.versions or api_version in _RETIRED.get(kind, ()):
         return known
@@ -66,9 +64,12 @@ def simulated_type(api_version: str, kind: str, source: str) -> type[Manifest] |
     raise InputError(f"{source}: this {kind} {problem}; use {known.versions[0]}{selector}")
 
 
-@lru_cache(maxsize=256)
-def _respelling(kind: str) -> str:
-    return "" if kind in _THEIR_OTHER_KINDS else did_you_mean(kind, [*KINDS, *_THEIR_OTHER_KINDS])
+def _check_other_kind(group: str, kind: str, source: str) -> None:
+    """The groups without a dot gain no kinds; the others may, so only a near miss is refused."""
+    if group in _SIMULATED_GROUPS and kind not in _THEIR_OTHER_KINDS and not kind.startswith("API"):
+        suggestion = did_you_mean(kind, [*KINDS, *_THEIR_OTHER_KINDS])
+        if suggestion or "." not in group:
+            raise InputError(f"{source}: there is no kind {kind!r}{suggestion}")
 
 
 def upgrade(fields: dict[str, Any], known: type[Manifest]) -> None:

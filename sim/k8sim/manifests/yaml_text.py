@@ -23,6 +23,14 @@ _WORDS: dict[str, bool | None] = {
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(0[0-7]*)|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "float", "int", "null")}
+_TEMPLATE = "if this is a template, render it first, as with `helm template`"
+_ADVICE = {
+    rb"^ *\t": "indent with spaces, not tabs",
+    rb"^```": "remove the Markdown fence",
+    rb"\xc2\xa0": "there is a no-break space, as in text copied from a web page",
+    rb"\{\{": _TEMPLATE,
+    rb"^\s*//": "JSON has no comments, and YAML's begin with #",
+}
 
 
 def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
@@ -47,12 +55,12 @@ def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) 
 
 
 def _advice(data: bytes, error: yaml.MarkedYAMLError) -> str:
+    """By the look of the line at fault and the one before it, which are never quoted."""
     number = error.problem_mark.line if error.problem_mark else 0
-    line = data.split(b"\n", number + 1)[: number + 1][-1]
-    if line.lstrip(b" ").startswith(b"\t"):
-        return "; indent with spaces, not tabs"
-    if b"{{" in line:
-        return "; if this is a template, render it first, as with `helm template`"
+    lines = data.split(b"\n", number + 1)[: number + 1][-2:]
+    for sign, advice in _ADVICE.items():
+        if any(re.search(sign, line) for line in lines):
+            return f"; {advice}"
     return f" {error.context}" if error.context else ""
 
 
@@ -96,7 +104,7 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             value = event.value
             self._characters += len(value)
-            if event.implicit[0] or event.tag in _TYPED_TAGS:
+            if (event.implicit[0] and not event.tag) or event.tag in _TYPED_TAGS:
                 value = _resolve(value)
         elif depth >= limits.DEPTH:
             raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
@@ -135,7 +143,7 @@ class _Builder:
         if key is None or isinstance(key, dict | list):
             raise self._error(
                 event,
-                "a key must be text; if this is a template, render it first (`helm template`)",
+                f"a key must be text; {_TEMPLATE}",
             )
         return str(key).lower()
 
