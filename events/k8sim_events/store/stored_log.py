@@ -56,7 +56,7 @@ class StoredLog(Log):
             query = query.where(column.time_us <= until)
         with self._database.connect() as connection:
             for row in connection.execute(query.execution_options(yield_per=10_000)):
-                if until is not None and row[1] > until:  # a filter would scan the rest
+                if until is not None and row.time_us > until:  # a filter would scan the rest
                     return
                 yield self._event(row)
 

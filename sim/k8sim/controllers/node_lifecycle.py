@@ -43,7 +43,8 @@ class NodeLifecycleController:
         sim.on((NodeFailed, NodeRecovered, NodeDeleted), self._on_contact)
         sim.on((NodeJoined, NodeDeleted, NodeConditionChanged), self._on_change)
         sim.on(Relabelled, self._on_change, kind="Node")
-        sim.on((NodeTainted, NodeUntainted), self._on_taint)
+        sim.on(NodeTainted, self._on_taint)
+        sim.on(NodeUntainted, self._on_taint)
 
     def _next_pass(self, time: int) -> int:
         return time + (self._phase - time) % self._period
