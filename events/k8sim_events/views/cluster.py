@@ -58,7 +58,9 @@ class Cluster(Printable):
         by_uid: defaultdict[str, list[KubeEvent]] = defaultdict(list)
         if shown := events and records and self._log:
             uids = {record.uid for record in records}
-            for event in derive_events(shown, 0, self.state.now, lambda r: r.about.uid in uids):
+            born = min(self.state.born.get(r.ref) or self.state.pods[r.ref].born for r in records)
+            since, now = shown.event(born).time, self.state.now
+            for event in derive_events(shown, since, now, lambda r: r.about.uid in uids):
                 by_uid[event.uid].append(event)
         texts = (describe(self.state, r, by_uid[r.uid] if shown else None) for r in records)
         return Text("\n\n\n".join(texts))
@@ -71,7 +73,7 @@ class Cluster(Printable):
         types: Collection[str] = (NORMAL, WARNING),
         since: str | timedelta | None = None,
     ) -> EventList:
-        """Kubernetes Events so far, or of the last `since`. `about` is a `KIND/NAME`, gone or not."""
+        """Events so far, or of the last `since`. `about` is a `KIND/NAME`, gone or not."""
         if self._log is None:
             raise InputError("Events come from a log, and this Cluster was made without one")
         types = {each.capitalize() for each in types}

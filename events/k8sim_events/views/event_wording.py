@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import Any, NamedTuple
 
-from k8sim_events.facts import Event, containers, jobs, nodes, objects, pods, workloads
+from k8sim_events.facts import Event, containers, jobs, nodes, objects, pods, policy, workloads
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.placement import toleration_for
+from k8sim_events.objects.policy import PodDisruptionBudget
 from k8sim_events.objects.workloads import Deployment, ReplicaSet, StatefulSet
 from k8sim_events.state import LivePod, Record, State
 
 NORMAL, WARNING = "Normal", "Warning"
 _KUBELET, _NODE_CONTROLLER = "kubelet", "node-controller"
-_TAINT_MANAGER = "taint-eviction-controller"
+_TAINT_MANAGER, _BUDGETS = "taint-eviction-controller", "controllermanager"
 _NODE_CONDITIONS = {
     "MemoryPressure": ("NodeHasSufficientMemory", "NodeHasInsufficientMemory"),
     "DiskPressure": ("NodeHasNoDiskPressure", "NodeHasDiskPressure"),
@@ -79,6 +80,15 @@ def _bound(event: pods.PodBound, pod: LivePod, state: State) -> Remarks:
     if event.since is None and not event.preassigned:
         message = f"Successfully assigned {pod.namespace}/{pod.name} to {pod.node}"
         yield Remark(pod, NORMAL, "Scheduled", _scheduler(pod), message)
+
+
+@remarks.register
+def _pulled(event: containers.ImagePulled, node: Node, state: State) -> Remarks:
+    for pod in state.pods_on(node.name).values():
+        images = (each.image for each in (*pod.spec.init_containers, *pod.spec.containers))
+        if pod.phase == "Pending" and event.image in images:
+            message = f'Successfully pulled image "{event.image}"'
+            yield Remark(pod, NORMAL, "Pulled", _KUBELET, message)
 
 
 def _launch(pod: LivePod, container: str) -> Remarks:
@@ -157,10 +167,13 @@ def _terminating(event: pods.PodTerminating, pod: LivePod, state: State) -> Rema
 
 @remarks.register
 def _refused(event: workloads.PodCreationRefused, owner: Any, state: State) -> Remarks:
-    message = event.message
-    if not message.startswith(("Error creating", "create Pod")):
-        message = f"Error creating: {message}"
-    yield Remark(owner, WARNING, "FailedCreate", _controller(owner), message)
+    reason, message = "FailedCreate", f"Error creating: {event.message}"
+    if isinstance(owner, Deployment):
+        reason, message = "ReplicaSetCreateError", event.message
+    elif isinstance(owner, StatefulSet):
+        name = event.message.partition('"')[2].partition('"')[0]  # it begins: pods "db-2"
+        message = f"create Pod {name} in StatefulSet {owner.name} failed error: {event.message}"
+    yield Remark(owner, WARNING, reason, _controller(owner), message)
 
 
 @remarks.register
@@ -216,6 +229,15 @@ def _deleted(event: objects.ObjectDeleted, job: Manifest, state: State) -> Remar
     if isinstance(owner := state.owner(job.controller), CronJob):
         message = f"Deleted job {job.name}"
         yield Remark(owner, NORMAL, "SuccessfulDelete", _controller(owner), message)
+
+
+@remarks.register
+def _assessed(event: policy.BudgetAssessed, budget: PodDisruptionBudget, state: State) -> Remarks:
+    if event.failure:
+        message = f"Failed to calculate the number of expected pods: {event.failure}"
+        yield Remark(budget, WARNING, "CalculateExpectedPodCountFailed", _BUDGETS, message)
+    elif not event.expected and not event.healthy and state.settled:
+        yield Remark(budget, NORMAL, "NoPods", _BUDGETS, "No matching pods found")
 
 
 def _node_status(node: Node, reason: str, source: str = _KUBELET) -> Remark:

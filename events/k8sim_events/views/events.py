@@ -42,12 +42,11 @@ def derive_events(
     log: Log, since: int, until: int, wanted: Callable[[Remark], bool]
 ) -> list[KubeEvent]:
     """Those recorded from `since` to `until`, the one seen last at the end."""
-    state = log.state_at(since - 1) if since > 0 else State(log.info.start)
+    state, seq = log.head_start(since - 1)
     found: dict[tuple[str, ...], KubeEvent] = {}
-    for event in log.events(until=until):
-        if event.time < since:
-            continue
-        for remark in filter(wanted, remarks(event, fold(state, event), state)):
+    for event in log.events(after_seq=seq, until=until):
+        record = fold(state, event)
+        for remark in filter(wanted, remarks(event, record, state) if event.time >= since else ()):
             key = (remark.about.ref, remark.about.uid, *remark[1:])
             seen = found.pop(key, None)
             if seen:

@@ -1,7 +1,8 @@
 """An answer to "why?": chains of events, each caused by the one before it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from k8sim_events.durations import format_duration
 from k8sim_events.facts import Event
@@ -19,14 +20,30 @@ class Chain:
     title: str
     events: Sequence[Event]
     """Root first."""
+    repeats: Mapping[int, int] = field(default_factory=dict)
+    """By `seq`, how many more like it an event stands for."""
 
 
-def causes_of(log: Log, event: Event) -> list[Event]:
-    """`event` and all that led to it, root first."""
+def causes_of(log: Log, event: Event, at_hand: Mapping[int, Event]) -> list[Event]:
+    """`event` and all that led to it, root first. Events `at_hand` are not read again."""
     events = [event]
     while (cause := events[-1].cause) is not None:
-        events.append(log.event(cause))
+        events.append(at_hand.get(cause) or log.event(cause))
     return events[::-1]
+
+
+def effects_of(log: Log, event: Event, until: int) -> Chain:
+    """What `event` led to for other subjects: the first event of each sort, and a count."""
+    reached = {event.seq}
+    firsts: dict[object, Event] = {}
+    repeats: Counter[int] = Counter()
+    for later in log.events(after_seq=event.seq, until=until):
+        if later.cause in reached and later.subject != event.subject:
+            reached.add(later.seq)
+            sort = type(later), split_ref(later.subject)[0], getattr(later, "status", "")
+            first = firsts.setdefault(sort, later)
+            repeats[first.seq] += first is not later
+    return Chain("What it led to", list(firsts.values()), repeats)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +67,7 @@ class Explanation(Printable):
             "time_us": self.time,
             "summary": self.summary,
             "chains": [
-                {"title": chain.title, "events": [_as_json(event) for event in chain.events]}
+                {"title": chain.title, "events": [_as_json(event, chain) for event in chain.events]}
                 for chain in self.chains
             ],
         }
@@ -71,7 +88,9 @@ class Explanation(Printable):
         hidden = len(events) - _FIRST_SHOWN - _LAST_SHOWN
         for place, event in enumerate(events):
             if hidden < 3 or not 0 <= place - _FIRST_SHOWN < hidden:
-                yield format_duration(event.time), f"{self._name(event)} {event.story()}"
+                more = chain.repeats.get(event.seq)
+                sentence = f"{self._name(event)} {event.story()}"
+                yield format_duration(event.time), sentence + f" (and {more} like it)" * bool(more)
             elif place == _FIRST_SHOWN:
                 yield "", f"... {hidden} more events, which -o json lists ..."
 
@@ -83,7 +102,7 @@ class Explanation(Printable):
         return short_ref(event.subject) + (f" (in {namespace})" if foreign else "")
 
 
-def _as_json(event: Event) -> Json:
+def _as_json(event: Event, chain: Chain) -> Json:
     return {
         "seq": event.seq,
         "time_us": event.time,
@@ -92,4 +111,5 @@ def _as_json(event: Event) -> Json:
         "node": event.node or None,
         "cause": event.cause,
         "story": event.story(),
+        "repeats": chain.repeats.get(event.seq, 0),
     }

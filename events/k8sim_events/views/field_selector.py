@@ -6,7 +6,7 @@ from typing import Any
 
 from k8sim_events.errors import InputError
 from k8sim_events.state import Record, State
-from k8sim_events.views.manifests import manifest_of
+from k8sim_events.views.manifests import as_json
 
 _CLAUSE = re.compile(r"([^=!]+)(==|=|!=)([^=]*)")
 _Reader = Callable[[State, Any], object]
@@ -25,7 +25,7 @@ _FIELDS: dict[str, dict[str, _Reader]] = {
         "status.nominatedNodeName": lambda _, pod: pod.nominated_node,
     },
     "Node": {"spec.unschedulable": lambda _, node: str(node.spec.unschedulable).lower()},
-    "Namespace": {"status.phase": lambda state, space: manifest_of(state, space).status["phase"]},
+    "Namespace": {"status.phase": lambda state, space: as_json(state, space)["status"]["phase"]},
     "Service": {
         "spec.clusterIP": lambda _, service: service.spec.cluster_ip,
         "spec.type": lambda _, service: service.spec.type or "ClusterIP",

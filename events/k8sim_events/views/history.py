@@ -8,13 +8,16 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts import Event, type_names
 from k8sim_events.facts.objects import ObjectCreated
 from k8sim_events.facts.pods import PodCreated
-from k8sim_events.facts.run import StepStarted
+from k8sim_events.facts.run import FaultStruck, StepStarted
 from k8sim_events.objects.meta import make_ref, split_ref
 from k8sim_events.store.log import Log
 from k8sim_events.views.explanation import Chain, causes_of
 from k8sim_events.views.query import kind_named, not_found
 
 E = TypeVar("E", bound=Event)
+
+STEP_KINDS = {"Step": StepStarted, "Fault": FaultStruck}
+"""The subjects that are no objects, and the event with which each begins."""
 
 
 class History:
@@ -37,7 +40,8 @@ class History:
         """The causes of `event`, if there is one, and then whichever of `sequel` came after it."""
         if event is not None:
             later = [each for each in sequel if each is not None and each.seq > event.seq]
-            yield Chain(title, causes_of(self.log, event) + later)
+            own = {each.seq: each for each in self.events}  # a crash loop is one long chain
+            yield Chain(title, causes_of(self.log, event, own) + later)
 
 
 def find_history(log: Log, target: str, namespace: str | None, time: int) -> History:
@@ -49,8 +53,8 @@ def find_history(log: Log, target: str, namespace: str | None, time: int) -> His
     if not name:
         raise InputError(f"{target!r} names no object; write it as pod/web-0, node/n1 or step/2")
     birth: type[Event]
-    if spelling.lower() in ("step", "fault"):
-        kind, birth, namespace = spelling.capitalize(), StepStarted, ""
+    if (kind := spelling.capitalize()) in STEP_KINDS:
+        birth, namespace = STEP_KINDS[kind], ""
     else:
         known = kind_named(spelling)
         kind, birth = known.__name__, PodCreated if known.plural == "pods" else ObjectCreated

@@ -128,7 +128,7 @@ def _step(found: re.Match[str]) -> _Step:
 
 
 def _filter(left: JsonPath, sign: str | None, right: str | None) -> _Step:
-    wanted = right and _literal(right)
+    wanted: Any = right and _literal(right)
 
     def passes(value: Any) -> bool:
         if sign is None:

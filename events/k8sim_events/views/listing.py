@@ -121,4 +121,6 @@ def dump(tree: Any, output: str) -> str:
     """`tree` as `json` or `yaml`, with keys sorted as kubectl sorts them."""
     if output == "json":
         return msgspec.json.format(msgspec.json.encode(tree, order="sorted"), indent=4).decode()
-    return msgspec.yaml.encode(tree, order="sorted").decode().rstrip("\n")
+    from k8sim_events.views.yaml_output import as_yaml
+
+    return as_yaml(tree)

@@ -14,7 +14,6 @@ def moment(log: Log, at: str | timedelta | int | None) -> int:
         return end
     time = at if isinstance(at, int) else parse_duration(at)
     if not 0 <= time <= end:
-        raise InputError(
-            f"{format_duration(time)} is outside the run, which goes from 0s to {format_duration(end)}"
-        )
+        span = f"0s to {format_duration(end)}"
+        raise InputError(f"{format_duration(time)} is outside the run, which goes from {span}")
     return time

@@ -95,7 +95,7 @@ def _fill_bound(state: State, pod: LivePod, status: PodStatus, bound: datetime) 
         reason = "ContainersNotReady"
         names = " ".join(each.name for each in apps if not each.ready)
         message = f"containers with unready status: [{names}]"
-    changed = _moment(state, pod.ready_changed_at) or bound
+    changed = _moment(state, pod.ready_changed_at, pod.finished_at) or bound
     sandbox = started is not None and not pod.finished
     status.conditions = (
         Condition("PodReadyToStartContainers", str(sandbox), last_transition_time=started or bound),

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from k8sim_events.errors import InputError
+from k8sim_events.objects.groups import in_group
 from k8sim_events.objects.kinds import KINDS, Manifest, find_kind
 from k8sim_events.objects.meta import make_ref, split_ref
 from k8sim_events.objects.pod import Pod
@@ -116,5 +117,4 @@ def short_ref(ref: str) -> str:
 
 def qualified_name(kind: str, name: str) -> str:
     """As `-o name` writes it: `deployment.apps/web`."""
-    group = KINDS[kind].versions[0].rpartition("/")[0] if kind in KINDS else ""
-    return f"{kind.lower()}.{group}/{name}" if group else f"{kind.lower()}/{name}"
+    return f"{in_group(kind, kind.lower()) if kind in KINDS else kind.lower()}/{name}"

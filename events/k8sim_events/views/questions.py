@@ -20,6 +20,7 @@ from k8sim_events.facts.nodes import (
 from k8sim_events.facts.objects import ObjectDeleted
 from k8sim_events.facts.pods import (
     PodBound,
+    PodCreated,
     PodFinished,
     PodLost,
     PodNominated,
@@ -30,7 +31,7 @@ from k8sim_events.facts.pods import (
     PodUnschedulable,
 )
 from k8sim_events.facts.policy import EvictionRefused
-from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
+from k8sim_events.facts.run import StepFailed, StepSucceeded
 from k8sim_events.facts.workloads import (
     PodCreationRefused,
     RolloutCompleted,
@@ -39,21 +40,27 @@ from k8sim_events.facts.workloads import (
     RolloutStarted,
     WorkloadScaled,
 )
+from k8sim_events.objects.batch import Job
+from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.node import UNSCHEDULABLE, Node
+from k8sim_events.objects.policy import PodDisruptionBudget
+from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.objects.workloads import DaemonSet, Workload
 from k8sim_events.state import LivePod, State
 from k8sim_events.store.log import Log
 from k8sim_events.views.columns import columns
-from k8sim_events.views.explanation import Chain, Explanation
-from k8sim_events.views.history import History, find_history
+from k8sim_events.views.explanation import Chain, Explanation, effects_of
+from k8sim_events.views.history import STEP_KINDS, History, find_history
 from k8sim_events.views.manifests import manifest_of
 from k8sim_events.views.moment import moment
 from k8sim_events.views.pod_columns import pod_status_word
 from k8sim_events.views.query import short_ref
 from k8sim_events.views.statuses import dependents, pods_of
+from k8sim_events.views.text import NONE
 
 _Answer = tuple[str, list[Chain]]
+_ADJECTIVES = ("Pending", "Running", "Terminating", "Completed", "Failed", "Evicted", "OOMKilled")
 
 
 def why(
@@ -61,7 +68,7 @@ def why(
 ) -> Explanation:
     """Why `KIND/NAME` is as it is at the time `at`; by default, at the end of the run."""
     history = find_history(log, target, namespace, moment(log, at))
-    if split_ref(history.ref)[0] in ("Step", "Fault"):
+    if split_ref(history.ref)[0] in STEP_KINDS:
         return Explanation(history.ref, history.time, *_step(history))
     state = log.state_at(history.time)
     match record := state.find(history.ref):
@@ -80,7 +87,10 @@ def why(
 
 def _pod_summary(state: State, pod: LivePod) -> str:
     word = pod_status_word(manifest_of(state, pod))
-    summary = f"is {word} on {pod.node}" if pod.node else f"is {word}"
+    if gates := pod.spec.scheduling_gates:
+        return f"is {word} by {', '.join(gate.name for gate in gates)}"
+    summary = f"is {word}" if word in _ADJECTIVES else f"is in {word}"
+    summary += f" on {pod.node}" * bool(pod.node)
     if pod.phase == "Running" and pod.active and not pod.serving:
         return summary + (", and believed Ready but not serving" if pod.ready else ", not Ready")
     return summary
@@ -129,6 +139,11 @@ def _ending(history: History, it: str) -> Iterator[Chain]:
     ending = history.first(PodFinished, PodTerminating, PodRemoved, ObjectDeleted)
     verb = "ended" if isinstance(ending, PodFinished) else "had to go"
     yield from history.chain(f"Why {it} {verb}", ending, history.latest(PodRemoved))
+    if ending and (pod := history.first(PodCreated)) and pod.workload:
+        later = history.log.events(after_seq=ending.seq, until=history.time, types=["PodCreated"])
+        own = {event.seq for event in history.events}
+        if heir := next((event for event in later if event.cause in own), None):
+            yield Chain("What took its place", [heir])
 
 
 def _node_summary(state: State, node: Node) -> str:
@@ -223,22 +238,33 @@ def _latest_setback(history: History, pods: list[LivePod], since: int) -> Iterat
 
 def _other(history: History, state: State, obj: Any) -> _Answer:
     row = columns(manifest_of(state, obj), state.calendar(state.now), wide=False)
-    summary = ", ".join(f"{heading.lower()} {cell}" for heading, cell in row.items() if cell != "")
-    pods = [pod for pod in pods_of(state, obj) if pod.phase != "Succeeded"]
+    shown = {heading: cell for heading, cell in row.items() if cell not in ("", NONE, "N/A")}
+    summary = ", ".join(f"{heading.lower()} {cell}" for heading, cell in shown.items())
+    pods = [pod for pod in _concerned(state, obj) if pod.phase != "Succeeded"]
     chains = _ailing_pod(history, state, pods[::-1])
+    if isinstance(obj, Job) and not (obj.outcome or pods):
+        chains += _refusal(history, state, obj)
     if len(history.events) > 1:
         chains += history.chain("Its latest change", history.events[-1])
     return f"shows {summary}", [*chains, *history.chain("Why it exists", history.events[0])]
 
 
+def _concerned(state: State, obj: Any) -> list[LivePod]:
+    """The pods that it selects, or else owns."""
+    if isinstance(obj, Service) and obj.spec.selector:
+        return state.select_pods(LabelSelector(obj.spec.selector), obj.namespace)
+    if isinstance(obj, PodDisruptionBudget) and obj.spec.selector:
+        return state.select_pods(obj.spec.selector, obj.namespace)
+    return pods_of(state, obj)
+
+
 def _step(history: History) -> _Answer:
-    start = history.latest(StepStarted) or history.events[0]
+    start = history.latest(*STEP_KINDS.values()) or history.events[0]
     end = history.latest(StepSucceeded, StepFailed, where=lambda event: event.cause == start.seq)
     chains = list(history.chain("What it was", start, end))
-    later = history.log.events(after_seq=start.seq, until=end.time if end else history.time)
-    effects = [each for each in later if each.cause == start.seq and each.subject != history.ref]
-    if effects:
-        chains.append(Chain("What it did", effects))
+    effects = effects_of(history.log, start, history.time)
+    if effects.events:
+        chains.append(effects)
     if end is None:
         return "has not ended", chains
     return "has failed" if isinstance(end, StepFailed) else "has succeeded", chains

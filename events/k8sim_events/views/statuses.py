@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from k8sim_events.durations import SECOND
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.kinds import Manifest
+from k8sim_events.objects.meta import Condition, find_condition
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import ResourceQuota
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
@@ -19,6 +24,12 @@ from k8sim_events.objects.workloads import (
 )
 from k8sim_events.state import LivePod, State
 from k8sim_events.state.quota import quota_status
+
+_NO_PRESSURE = {
+    "MemoryPressure": ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
+    "DiskPressure": ("KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
+    "PIDPressure": ("KubeletHasSufficientPID", "kubelet has sufficient PID available"),
+}
 
 
 def dependents(state: State, owner: Manifest) -> list[Manifest]:
@@ -59,6 +70,13 @@ def _deployment(state: State, deployment: Deployment) -> None:
     )
     wanted = sum(spec.replicas for spec, _ in sets)
     status.unavailable_replicas = max(0, wanted - status.available_replicas)
+    # SetDeploymentCondition moves a condition to the end, and a sync sets Progressing last.
+    status.conditions = tuple(
+        sorted(
+            status.conditions,
+            key=lambda each: (each.last_update_time or state.start, each.type == "Progressing"),
+        )
+    )
 
 
 def _stateful_set(state: State, stateful_set: StatefulSet) -> None:
@@ -75,14 +93,15 @@ def _stateful_set(state: State, stateful_set: StatefulSet) -> None:
 def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
     """As in updateDaemonSetStatus, each node counts once, by its oldest pod.
 
-    Readers have no scheduling rules: nodes beyond the desired number count as misscheduled.
+    Readers have no scheduling rules: pods beyond the desired number count as misscheduled,
+    first those whose node is gone or has a taint against them.
     """
     family, status = state.family(daemon_set.uid), daemon_set.status
     oldest: dict[str, LivePod] = {}
     for pod in sorted(family.pods.values(), key=lambda pod: pod.created_at):
         oldest.setdefault(pod.node or _target_node(pod), pod)
     desired = status.desired_number_scheduled = status.desired_number_scheduled or 0
-    pods = sorted(oldest.values(), key=lambda pod: pod.terminating)[:desired]
+    pods = sorted(oldest.values(), key=lambda pod: _unwelcome(state, pod))[:desired]
     history = [each for each in family.objects.values() if isinstance(each, ControllerRevision)]
     latest = max(history, key=lambda each: each.revision, default=None)
     min_ready_seconds = daemon_set.spec.min_ready_seconds
@@ -95,6 +114,15 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
         latest is None or pod.labels.get(REVISION_HASH) == latest.labels.get(REVISION_HASH)
         for pod in pods
     )
+
+
+def _unwelcome(state: State, pod: LivePod) -> tuple[bool, bool]:
+    node = state.nodes.get(pod.node or _target_node(pod))
+    repelled = node is None or any(
+        taint.effect != "PreferNoSchedule" and not toleration_for(taint, pod.spec.tolerations)
+        for taint in node.spec.taints
+    )
+    return repelled, pod.terminating
 
 
 def _target_node(pod: LivePod) -> str:
@@ -132,6 +160,21 @@ def _quota(state: State, quota: ResourceQuota) -> None:
     quota.status = quota_status(state, quota)
 
 
+def _node(state: State, node: Node) -> None:
+    """A kubelet reports on each pressure, and the log holds only those that ever arose."""
+    ready = find_condition(node.status.conditions, "Ready")
+    if ready is None:
+        return
+    unreported = (
+        replace(ready, type=kind)
+        if ready.status == "Unknown"
+        else Condition(kind, "False", reason, message, ready.last_transition_time)
+        for kind, (reason, message) in _NO_PRESSURE.items()
+        if not find_condition(node.status.conditions, kind)
+    )
+    node.status.conditions = (*unreported, *node.status.conditions)
+
+
 def _namespace(state: State, namespace: Namespace) -> None:
     namespace.status = namespace.status or {"phase": "Active"}
 
@@ -146,6 +189,7 @@ FILL_STATUS: dict[str, Callable[[State, Any], None]] = {
     "Deployment": _deployment,
     "Job": _job,
     "Namespace": _namespace,
+    "Node": _node,
     "ReplicaSet": _replica_set,
     "ResourceQuota": _quota,
     "Service": _service,

@@ -4,25 +4,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from k8sim.cli.options import DEFAULT_STORE, AtOption, RunOption, StoreOption
-from k8sim.cli.reading import (
-    AllNamespacesOption,
-    NamespaceOption,
-    SelectorOption,
-    open_cluster,
-    show,
-)
+from k8sim.cli.reading import DEFAULT_SCOPE, Scope, SelectorOption, show
 
 
 def describe(
     *what: str,
-    namespace: NamespaceOption = "default",
-    all_namespaces: AllNamespacesOption = False,
     selector: SelectorOption = "",
     show_events: Annotated[bool, Parameter(negative="--no-show-events")] = True,
-    at: AtOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    run: RunOption = None,
+    scope: Scope = DEFAULT_SCOPE,
 ) -> None:
     """Show objects in detail, with their events.
 
@@ -33,6 +22,8 @@ def describe(
     show_events
         End each object with its Events.
     """
-    within = None if all_namespaces else namespace
-    cluster = open_cluster(store, run, at)
-    show(cluster.describe(*what, namespace=within, selector=selector, events=show_events), within)
+    cluster = scope.cluster()
+    show(
+        cluster.describe(*what, namespace=scope.within, selector=selector, events=show_events),
+        scope.within,
+    )

@@ -5,22 +5,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from k8sim.cli.options import DEFAULT_STORE, AtOption, RunOption, StoreOption
-from k8sim.cli.reading import (
-    AllNamespacesOption,
-    NamespaceOption,
-    NoHeadersOption,
-    SelectorOption,
-    open_cluster,
-    show,
-)
+from k8sim.cli.reading import DEFAULT_SCOPE, NoHeadersOption, Scope, SelectorOption, show
 from k8sim_events.errors import InputError
 
 
 def get(
     *what: str,
-    namespace: NamespaceOption = "default",
-    all_namespaces: AllNamespacesOption = False,
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     selector: SelectorOption = "",
     field_selector: Annotated[str, Parameter(show_default=False)] = "",
@@ -28,9 +18,7 @@ def get(
     show_labels: bool = False,
     sort_by: Annotated[str, Parameter(show_default=False)] = "",
     no_headers: NoHeadersOption = False,
-    at: AtOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    run: RunOption = None,
+    scope: Scope = DEFAULT_SCOPE,
 ) -> None:
     """Show objects as kubectl would at some time.
 
@@ -51,9 +39,12 @@ def get(
     """
     if what[:1] in (("events",), ("event",), ("ev",)):
         raise InputError("Events have a command of their own: k8sim events")
-    within = None if all_namespaces else namespace
-    listing = open_cluster(store, run, at).get(
-        *what, namespace=within, selector=selector, field_selector=field_selector, sort_by=sort_by
+    listing = scope.cluster().get(
+        *what,
+        namespace=scope.within,
+        selector=selector,
+        field_selector=field_selector,
+        sort_by=sort_by,
     )
     if output in (None, "wide"):
         text: str = listing.table(
@@ -67,4 +58,4 @@ def get(
         if output.startswith("jsonpath"):  # the template says where lines end
             print(text, end="")
             return
-    show(text, within if listing.namespaced else None)
+    show(text, scope.within if listing.namespaced else None)

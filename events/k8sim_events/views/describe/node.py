@@ -21,6 +21,14 @@ from k8sim_events.views.text import human_duration
 from k8sim_events.views.top import percent
 
 _ALWAYS_SHOWN = ("cpu", "memory", "ephemeral-storage")
+_SYSTEM_INFO = {
+    "kernelVersion": "Kernel Version",
+    "osImage": "OS Image",
+    "operatingSystem": "Operating System",
+    "architecture": "Architecture",
+    "containerRuntimeVersion": "Container Runtime Version",
+    "kubeletVersion": "Kubelet Version",
+}
 _POD_HEADINGS = ("CPU Requests", "CPU Limits", "Memory Requests", "Memory Limits", "Age")
 
 
@@ -43,6 +51,9 @@ def describe_node(state: State, node: Node) -> Lines:
         )
     yield from resources("Capacity", node.status.capacity)
     yield from resources("Allocatable", node.status.allocatable)
+    if info := node.status.node_info:
+        known = ((f"{title}:", info[key]) for key, title in _SYSTEM_INFO.items() if info.get(key))
+        yield from section("System Info", known)
     yield from field("PodCIDR", node.spec.pod_cidr)
     yield from field("ProviderID", node.spec.provider_id)
     pods = [pod for _, pod in sorted(state.pods_on(node.name).items()) if not pod.finished]

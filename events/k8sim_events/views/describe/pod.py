@@ -38,7 +38,7 @@ def describe_pod(state: State, pod: Pod) -> Lines:
     yield from field("NominatedNodeName", status.nominated_node_name)
     yield from pod_spec.containers(spec, status.init_container_statuses + status.container_statuses)
     if status.conditions:
-        rows = [(condition.type, condition.status) for condition in status.conditions]
+        rows = [(f"{condition.type} ", condition.status) for condition in status.conditions]
         yield from section("Conditions", [("Type", "Status"), *rows])
     yield from pod_spec.volumes(spec.volumes)
     yield from resources("Overhead", spec.overhead)

@@ -18,12 +18,13 @@ _LONGEST_ANNOTATION = 140
 
 
 def render(lines: Iterable[Line]) -> str:
-    """Each column is as wide as it must be in the run of lines that has it, as with Go's tabwriter."""
+    """A column is as wide as it must be in each run of lines that has it: elastic tab stops."""
     cells = [[one_line(cell) for cell in line] for line in lines]
     for column in range(max(map(len, cells)) - 1):
-        for has_column, group in groupby(cells, key=lambda line: len(line) > column + 1):
+        marked = [(len(line) > column + 1, line) for line in cells]
+        for has_column, group in groupby(marked, key=lambda pair: pair[0]):
             if has_column:
-                block = list(group)
+                block = [line for _, line in group]
                 width = 2 + max(len(line[column]) for line in block)
                 for line in block:
                     line[column] = line[column].ljust(width)
