@@ -49,3 +49,11 @@ def test_one_healthy_pod_shows_that_a_replacement_can_be():
 def test_the_scenario_can_say_that_a_replacement_starts():
     run = play(dump("CrashLoopBackOff"), ("1m", "delete pod web-0"), pods=[{"startup": "5s"}])
     assert [each.ready for each in pods(run, "30s") + pods(run)] == [False, True]
+
+
+def test_a_scripted_crash_loop_goes_on_from_where_it_was():
+    cluster = dump("CrashLoopBackOff")
+    cluster[-1]["metadata"]["annotations"] = {"sim/run-for": "4s", "sim/exit-code": "1"}
+    cluster[-1]["status"]["containerStatuses"][0]["restartCount"] = 3
+    run = play(cluster, until="3m")
+    assert [each.time / 1e6 for each in events(run, ContainerRestarted)] == [40, 40 + 4 + 80]

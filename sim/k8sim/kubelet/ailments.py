@@ -25,7 +25,8 @@ class Ailments:
         """Mark a dump's pod as broken, unless it is Ready or merely on its way up."""
         pod, waits = worker.pod, waiting(worker.pod)
         young = not waits and self._sim.now - (pod.bound_at or 0) < _LONGEST_START
-        if pod.ready or "sim/startup" in pod.annotations or (young and pod.phase == "Pending"):
+        scripted = "sim/startup" in pod.annotations or "sim/run-for" in pod.annotations
+        if pod.ready or scripted or (young and pod.phase == "Pending"):
             self._healthy.add(_kin(pod))
             return
         worker.broken = True

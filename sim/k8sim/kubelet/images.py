@@ -4,7 +4,7 @@ from k8sim.engine import Simulation
 from k8sim.kubelet.behaviour import NEVER
 from k8sim.kubelet.image_names import full_name, image_matches, with_tag
 from k8sim.kubelet.plan import Planner, Pull
-from k8sim.kubelet.timings import FIRST_BACK_OFF, next_back_off, pull_time
+from k8sim.kubelet.timings import FIRST_BACK_OFF, LONGEST_BACK_OFF, back_off, pull_time
 from k8sim.kubelet.worker import Agenda, Host, Step, Worker
 from k8sim_events.durations import LONGEST
 from k8sim_events.facts.containers import ContainerWaiting, ImagePulled
@@ -99,13 +99,13 @@ class Images:
         )
         failed = self._sim.emit(worker.pod.ref, failure, cause)
 
-        def back_off(worker: Worker, cause: int) -> None:
+        def hold_back(worker: Worker, cause: int) -> None:
             message = f'Back-off pulling image "{image}"'
             waiting = ContainerWaiting(container.name, "ImagePullBackOff", message)
             self._sim.emit(worker.pod.ref, waiting, cause)
 
         if end - now > FIRST_BACK_OFF:
-            self._agenda.then(FIRST_BACK_OFF, back_off, worker, failed)
+            self._agenda.then(FIRST_BACK_OFF, hold_back, worker, failed)
         if end < LONGEST:
             self._agenda.after(_first_retry_from(end - now), self.fetch, worker, failed)
         return True
@@ -113,8 +113,8 @@ class Images:
 
 def _first_retry_from(time: int) -> int:
     """Retries that must fail change nothing, so only the first that can succeed is made."""
-    retry = wait = FIRST_BACK_OFF
-    while retry < time and wait < next_back_off(wait):
-        wait = next_back_off(wait)
-        retry += wait
-    return retry if retry >= time else time + (retry - time) % wait
+    retry, failures = 0, 1
+    while retry < time and back_off(failures) < LONGEST_BACK_OFF:
+        retry += back_off(failures)
+        failures += 1
+    return retry if retry >= time else time + (retry - time) % LONGEST_BACK_OFF

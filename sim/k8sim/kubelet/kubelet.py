@@ -113,7 +113,7 @@ class Kubelet:
             self._lifecycle.watch_deadline(worker, event.seq)
         else:
             worker.halt()
-            worker.broken, worker.back_off = False, 0
+            worker.broken, worker.crashes = False, 0
             self._agenda.after(0, self._lifecycle.begin, worker, event.seq)
 
     def _pod_unready(self, event: PodUnready, pod: LivePod) -> None:

@@ -25,7 +25,6 @@ from k8sim_events.facts.containers import (
     PodRejected,
 )
 from k8sim_events.facts.pods import PodFinished, PodReady, PodRemoved, PodStarted, PodUnready
-from k8sim_events.state import LivePod
 
 _REJECTION = SECOND
 _BACK_OFF_RESET = 10 * MINUTE
@@ -88,13 +87,20 @@ class Lifecycle:
         """Take a dump's pod as it is, unless it has yet to come up."""
         pod = worker.pod
         self._ailments.examine(worker, cause)
-        if not pod.ready and not worker.broken:
+        main = pod.containers.get(pod.spec.containers[0].name)
+        down = main if main and not main.running and pod.phase == "Running" else None
+        if not (pod.ready or worker.broken or down):
             worker.admitted = pod.phase == "Running"
             return False
         worker.admitted, worker.ready = True, pod.ready
         self.attachments.adopt(worker, cause)
         self.watch_deadline(worker, cause)
-        if pod.phase == "Running" and not waiting(pod):
+        if down and not worker.broken:  # a scripted crash loop goes on from where it was
+            wait = timings.back_off(down.restarts)
+            worker.crashes = down.restarts + 1
+            left = (down.exited_at or 0) + wait - self._sim.now
+            self._agenda.after(max(timings.RESTART, left), self._restart, worker, cause)
+        elif pod.phase == "Running" and not waiting(pod):
             self._run(worker, cause)
             if worker.running:
                 self._await_exit(worker, cause)
@@ -131,7 +137,7 @@ class Lifecycle:
         pod = worker.pod
         if pod.started_at is None:
             cause = self._sim.emit(pod.ref, PodStarted(), cause)
-        elif not self._sim.settling or not _main_runs(pod):
+        elif not self._sim.settling:
             cause = self._sim.emit(pod.ref, PodRebooted(), cause)
         self._warm_up(worker, cause)
 
@@ -216,8 +222,10 @@ class Lifecycle:
             return
         worker.halt()
         self.watch_deadline(worker, cause)
-        wait = 0 if sim.now - worker.started_at > _BACK_OFF_RESET else worker.back_off
-        worker.back_off = timings.next_back_off(wait)
+        if sim.now - worker.started_at > _BACK_OFF_RESET:
+            worker.crashes = 0
+        wait = timings.back_off(worker.crashes)
+        worker.crashes += 1
         if wait:
             minutes, seconds = divmod(wait // SECOND, 60)
             message = (
@@ -264,8 +272,3 @@ class Lifecycle:
     def remove(self, worker: Worker, cause: int) -> None:
         if not worker.pod.removed:
             self._sim.emit(worker.pod.ref, PodRemoved(), cause)
-
-
-def _main_runs(pod: LivePod) -> bool:
-    record = pod.containers.get(pod.spec.containers[0].name)
-    return record is None or record.running

@@ -22,7 +22,7 @@ class NodeStatus:
         host.pulling, host.pressure, host.held = {}, {}, []
         for worker in host.workers.values():
             worker.halt()
-            worker.back_off = 0
+            worker.crashes = 0
             host.held.append((self._begin, worker, worker.epoch, cause))
 
     def changed(self, host: Host, cause: int) -> None:

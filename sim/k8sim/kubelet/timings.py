@@ -10,6 +10,7 @@ from k8sim_events.objects.pod import PodSpec
 JOB_RUN_FOR = MINUTE
 RESTART = SECOND
 FIRST_BACK_OFF = 10 * SECOND
+LONGEST_BACK_OFF = 5 * MINUTE
 
 
 class Defaults(NamedTuple):
@@ -34,9 +35,9 @@ SCRIPTED = Defaults(0, 0, 0, 0, 0, 0)
 """A pod whose annotations give times takes no others than those that its manifest states."""
 
 
-def next_back_off(wait: int) -> int:
+def back_off(failures: int) -> int:
     """For crashes and failed pulls alike: 10 s, doubling to 5 minutes."""
-    return min(5 * MINUTE, max(FIRST_BACK_OFF, 2 * wait))
+    return min(LONGEST_BACK_OFF, FIRST_BACK_OFF << min(failures - 1, 5)) if failures else 0
 
 
 def pull_time(size_bytes: int) -> int:

@@ -53,7 +53,8 @@ class Worker:
     broken: bool = False
     """It was unwell in the dump, for a reason that we cannot know to have passed."""
     started_at: int = 0
-    back_off: int = 0
+    crashes: int = 0
+    """Since its back-off was last reset."""
     stops_at: int | None = None
     imposed: Amounts | None = None
     """Usage set from outside, until the container exits."""
