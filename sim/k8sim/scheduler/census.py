@@ -1,0 +1,257 @@
+"""Counts of placed pods for each selector and topology key, kept up as pods come and go."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import get_args
+
+import numpy as np
+
+from k8sim.scheduler.arrays import Array, Rows
+from k8sim.scheduler.columns import Column, Groups
+from k8sim.scheduler.nodes import NodeTable
+from k8sim.scheduler.pods import Form, PodInfo
+from k8sim.scheduler.rules import HostPort
+from k8sim.scheduler.terms import NamespaceLabels, Role, Scope, Term
+from k8sim.scheduler.trial import Trial
+from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
+from k8sim_events.objects.selectors import LabelSelector
+
+_MOST_CELLS = 2**24
+"""Counts by domain are dropped, and made again on demand, past this many rows in all."""
+
+
+class Tally:
+    """The sum on each node of `weigh(form)` over its pods."""
+
+    __slots__ = ("on_row", "users", "views", "weigh", "with_terminating")
+
+    def __init__(self, weigh: Callable[[Form], int], with_terminating: bool = True) -> None:
+        self.weigh = weigh
+        self.with_terminating = with_terminating
+        self.on_row: dict[int, int] = {}
+        self.views: dict[Hashable, DomainCounts] = {}
+        self.users = 0
+
+    def add(self, row: int, amount: int) -> None:
+        if total := self.on_row.pop(row, 0) + amount:
+            self.on_row[row] = total
+        for view in self.views.values():
+            view.add(row, amount)
+
+
+class DomainCounts:
+    """A tally summed by domain, over the nodes that are `eligible`. Domain 0 holds nothing."""
+
+    def __init__(
+        self, nodes: NodeTable, tally: Tally, domains: Groups, eligible: Column | None
+    ) -> None:
+        self.tally = tally
+        self.domains = domains
+        self._nodes = nodes
+        self._eligible = eligible
+        self._version = -1
+        self._totals: Array = np.zeros(0, np.int64)
+        self._numbers = self._counted = self._totals
+        self._present: Array | None = None
+
+    def add(self, row: int, amount: int) -> None:
+        if self._version == self._nodes.version and (domain := self._counted.item(row)):
+            self._totals[domain] += amount
+
+    def totals(self) -> Array:
+        """By domain number."""
+        if self._version != self._nodes.version:
+            self._recount()
+        return self._totals
+
+    def at(self, rows: Rows, trial: Trial | None = None) -> Array:
+        """The total in each row's domain."""
+        found: Array = self.totals()[self._numbers[rows]]
+        return found if trial is None else found + self.shift(trial)
+
+    def shift(self, trial: Trial) -> Array:
+        """What the trial's changes on each of its rows add to that row's domain."""
+        self.totals()
+        change = trial.added(self.tally.weigh) - trial.removed(self.tally.weigh)
+        return np.where(self._counted[trial.rows], change, 0)
+
+    def present(self) -> Array:
+        """The numbers of the domains that have an eligible node."""
+        self.totals()
+        if self._present is None:
+            self._present = np.bincount(self._counted)[1:].nonzero()[0] + 1
+        return self._present
+
+    def _recount(self) -> None:
+        self._counted = self._numbers = self.domains.values()
+        if self._eligible is not None:
+            self._counted = self._numbers * self._eligible.values()
+        on_row = self.tally.on_row
+        self._totals = np.zeros(self.domains.size(), np.int64)
+        if on_row:
+            np.add.at(self._totals, self._counted[list(on_row)], list(on_row.values()))
+            self._totals[0] = 0
+        self._present = None
+        self._version = self._nodes.version
+
+
+class _Kin:
+    """The placed pods of one form, and the tallies of the selectors that match them."""
+
+    __slots__ = ("pods", "tallies")
+
+    def __init__(self, tallies: list[Tally]) -> None:
+        self.pods: dict[PodInfo, None] = {}
+        self.tallies = tallies
+
+
+class Census:
+    def __init__(self, nodes: NodeTable, namespace_labels: NamespaceLabels) -> None:
+        self.ports: dict[int, dict[HostPort, Tally]] = {}
+        """By port number, the pods that hold or are nominated to hold each host port."""
+        self._nodes = nodes
+        self._namespace_labels = namespace_labels
+        self._kin: dict[Form, _Kin] = {}
+        self._forms: LabelIndex[Form] = LabelIndex()
+        self._selected: dict[Hashable, Tally] = {}
+        self._selectors: SelectorIndex[Tally] = SelectorIndex()
+        self._held: dict[Term, Tally] = {}
+        self._terms: dict[Role, SelectorIndex[Term]] = {r: SelectorIndex() for r in get_args(Role)}
+        self.roles_held: set[Role] = set()
+        self._cells = 0
+
+    def covers(self, scope: Scope, namespace: str, labels: dict[str, str]) -> bool:
+        return scope.covers(namespace, labels, self._namespace_labels)
+
+    def matching(self, *scopes: Scope, with_terminating: bool = True) -> Tally:
+        """The tally of the pods that are in all of these scopes."""
+        key = scopes, with_terminating
+        if key in self._selected:
+            return self._selected[key]
+
+        def weigh(form: Form) -> int:
+            return all(self.covers(scope, form.namespace, form.labels) for scope in scopes)
+
+        tally = self._selected[key] = Tally(weigh, with_terminating)
+        selector = LabelSelector(match_expressions=sum((scope.rules for scope in scopes), ()))
+        self._selectors.add(tally, selector)
+        for form in filter(weigh, self._forms.select(selector)):
+            kin = self._kin[form]
+            kin.tallies.append(tally)
+            for pod in kin.pods:
+                if with_terminating or not pod.terminating:
+                    tally.add(pod.row, 1)
+        return tally
+
+    def aimed_at(self, form: Form, role: Role) -> Iterator[DomainCounts]:
+        """For each term of other pods that selects this form, its weight by domain."""
+        for term in self._terms[role].matching(form.labels):
+            if term.scope.covers_namespace(form.namespace, self._namespace_labels):
+                yield self.by_domain(self._held[term], term.topology_key)
+
+    def by_domain(
+        self, tally: Tally, topology_key: str | None, eligible: Column | None = None
+    ) -> DomainCounts:
+        """With no key, each node is a domain of its own."""
+        view = tally.views.get((topology_key, eligible))
+        if view is None:
+            nodes = self._nodes
+            if topology_key is None:
+                domains = nodes.groups("name", lambda node: node.name)
+            else:
+                domains = nodes.domains(topology_key)
+            view = DomainCounts(nodes, tally, domains, eligible)
+            tally.views[topology_key, eligible] = view
+            self._cells += len(nodes.objects) + 1024
+        return view
+
+    # What follows is for the cache to call.
+
+    @property
+    def overgrown(self) -> bool:
+        return self._cells > _MOST_CELLS
+
+    def forget(self) -> None:
+        """Drop what can be made again. Nobody may go on using a tally from before."""
+        if self._selected:
+            for kin in self._kin.values():
+                kin.tallies.clear()
+        self._selected.clear()
+        self._selectors = SelectorIndex()
+        for tally in self._held.values():
+            tally.views.clear()
+        for holders in self.ports.values():
+            for tally in holders.values():
+                tally.views.clear()
+        self._cells = 0
+
+    def add(self, pod: PodInfo) -> None:
+        form = pod.form
+        kin = self._kin.get(form)
+        if kin is None:
+            found = self._selectors.matching(form.labels)
+            kin = self._kin[form] = _Kin([tally for tally in found if tally.weigh(form)])
+            self._forms.add(form, form.labels)
+            self.expect(form)
+        kin.pods[pod] = None
+        self._count(pod, kin, 1)
+
+    def remove(self, pod: PodInfo) -> None:
+        form = pod.form
+        kin = self._kin[form]
+        self._count(pod, kin, -1)
+        del kin.pods[pod]
+        if not kin.pods:
+            del self._kin[form]
+            self._forms.discard(form)
+            self.release(form)
+
+    def begin_terminating(self, pod: PodInfo) -> None:
+        for tally in self._kin[pod.form].tallies:
+            if not tally.with_terminating:
+                tally.add(pod.row, -1)
+
+    def expect(self, form: Form) -> None:
+        """Have a tally for each of this form's terms and ports, until `release`."""
+        for term in form.terms:
+            tally = self._held.get(term)
+            if tally is None:
+                tally = self._held[term] = Tally(_weight_of(term))
+                self._terms[term.role].add(term, term.scope.selector)
+                self.roles_held.add(term.role)
+            tally.users += 1
+        for port in form.ports:
+            holders = self.ports.setdefault(port.port, {})
+            holders.setdefault(port, Tally(_uses_of(port))).users += 1
+
+    def release(self, form: Form) -> None:
+        for term in form.terms:
+            self._held[term].users -= 1
+            if not self._held[term].users:
+                del self._held[term]
+                self._terms[term.role].discard(term)
+                if not self._terms[term.role]:
+                    self.roles_held.discard(term.role)
+        for port in form.ports:
+            holders = self.ports[port.port]
+            holders[port].users -= 1
+            if not holders[port].users:
+                del holders[port]
+            if not holders:
+                del self.ports[port.port]
+
+    def _count(self, pod: PodInfo, kin: _Kin, sign: int) -> None:
+        for tally in kin.tallies:
+            if tally.with_terminating or not pod.terminating:
+                tally.add(pod.row, sign)
+        for term, weight in pod.form.terms.items():
+            self._held[term].add(pod.row, sign * weight)
+        for port in pod.form.ports:
+            self.ports[port.port][port].add(pod.row, sign)
+
+
+def _weight_of(term: Term) -> Callable[[Form], int]:
+    return lambda form: form.terms.get(term, 0)
+
+
+def _uses_of(port: HostPort) -> Callable[[Form], int]:
+    return lambda form: form.ports.count(port)

@@ -1,0 +1,164 @@
+"""DefaultPreemption: finds the node on which deleting pods of lower priority costs least.
+
+All candidate nodes are tried together, a layer of the roster at a time.
+"""
+
+from collections import Counter
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from k8sim.scheduler.arrays import Array, Mask, Rows
+from k8sim.scheduler.config import Percent
+from k8sim.scheduler.filtering import Diagnosis, Filters
+from k8sim.scheduler.plugin import Plugin, Remedy
+from k8sim.scheduler.pods import NOWHERE, Form, PodInfo
+from k8sim.scheduler.roster import NOT_STARTED, Crowd
+from k8sim_events.facts.pods import PodPreempted
+from k8sim_events.objects.meta import Model
+from k8sim_events.objects.policy import PodDisruptionBudget
+
+_PRIORITY_FLOOR = -(2**31)
+
+
+class PreemptionArgs(Model):
+    min_candidate_nodes_percentage: Percent = 10
+    min_candidate_nodes_absolute: Annotated[int, Meta(ge=0)] = 100
+
+    def __post_init__(self) -> None:
+        if not (self.min_candidate_nodes_percentage or self.min_candidate_nodes_absolute):
+            raise ValueError("the percentage and the number of candidates cannot both be 0")
+
+
+class _Candidates(NamedTuple):
+    crowd: Crowd
+    victims: Mask
+    violations: Array
+
+
+class DefaultPreemption(Plugin):
+    Args = PreemptionArgs
+
+    def post_filter(self, pod: PodInfo, diagnosis: Diagnosis) -> Remedy:
+        rows, filters = diagnosis.resolvable, diagnosis.filters
+        if pod.spec.preemption_policy == "Never":
+            return Remedy("preemption: not eligible due to preemptionPolicy=Never.")
+        if self._awaits_victims(pod) and pod.nominated_row in rows:
+            return Remedy(
+                "preemption: not eligible due to a terminating pod on the nominated node."
+            )
+        reasons = Diagnosis(filters, diagnosis.nodes)
+        reasons.reasons["Preemption is not helpful for scheduling"] = diagnosis.nodes - len(rows)
+        tried = 0
+        if len(rows) and self.cache.has_pods_below(pod.priority):
+            if found := self._search(pod, filters, rows):
+                return self._choose(found)
+            tried = self._explain(pod, filters, rows, reasons)
+        reasons.reasons["No preemption victims found for incoming pod"] = len(rows) - tried
+        return Remedy(f"preemption: {reasons}", node="")
+
+    def _awaits_victims(self, pod: PodInfo) -> bool:
+        return pod.nominated_row != NOWHERE and any(
+            other.priority < pod.priority and other.live.disruption == PodPreempted.disruption[0]
+            for other in self.cache.residents.on(pod.nominated_row)
+        )
+
+    def _search(self, pod: PodInfo, filters: Filters, rows: Rows) -> _Candidates | None:
+        """From a random node on, until there are enough and one of them breaks no budget."""
+        share = len(rows) * self.args.min_candidate_nodes_percentage // 100
+        wanted = max(share, self.args.min_candidate_nodes_absolute, 1)
+        if len(rows) > wanted:
+            rows = np.roll(rows, -self.sim.stream("preemption").randrange(len(rows)))
+        reach = 2 * wanted
+        hopeful = self._hopeful(pod, filters, rows[:reach])
+        if len(hopeful) < wanted:
+            hopeful = np.concatenate([hopeful, self._hopeful(pod, filters, rows[reach:])])
+            reach = len(rows)
+        if not len(hopeful):
+            return None
+        found = self._reprieve(pod, filters, hopeful[:wanted])
+        if found.violations.all() and len(rows) > wanted:
+            hopeful = np.concatenate([hopeful, self._hopeful(pod, filters, rows[reach:])])
+            found = self._reprieve(pod, filters, hopeful)
+            if not found.violations.all():
+                found.victims[:, found.violations.argmin() + 1 :] = False
+        return found if found.victims.any() else None
+
+    def _lower(self, pod: PodInfo, rows: Rows) -> tuple[Crowd, Mask]:
+        crowd = self.cache.crowd(self.cache.residents, rows)
+        return crowd, crowd.present & (crowd.priority < pod.priority)
+
+    def _hopeful(self, pod: PodInfo, filters: Filters, rows: Rows) -> Rows:
+        """The nodes that would take the pod if all pods of lower priority were gone."""
+        crowd, lower = self._lower(pod, rows)
+        if not lower.any():
+            return rows[:0]
+        with filters.trying(pod, rows, crowd) as trial:
+            trial.take_off(lower)
+            hopeful: Rows = rows[filters.passing_in(trial, pod) & lower.any(axis=0)]
+        return hopeful
+
+    def _explain(self, pod: PodInfo, filters: Filters, rows: Rows, reasons: Diagnosis) -> int:
+        """Add why nodes that have pods of lower priority will not do; return how many have."""
+        rows = rows[self._lower(pod, rows)[1].any(axis=0)]
+        if len(rows):
+            crowd, lower = self._lower(pod, rows)
+            with filters.trying(pod, rows, crowd) as trial:
+                trial.take_off(lower)
+                filters.diagnose_in(trial, pod, reasons)
+        return len(rows)
+
+    def _reprieve(self, pod: PodInfo, filters: Filters, rows: Rows) -> _Candidates:
+        """Put pods back for as long as the preemptor fits. Mirrors SelectVictimsOnNode."""
+        crowd, lower = self._lower(pod, rows)
+        violating = self._violating(crowd, lower)
+        victims = np.zeros_like(lower)
+        with filters.trying(pod, rows, crowd) as trial:
+            trial.take_off(lower)
+            for group in (violating, lower & ~violating):
+                for layer in group.any(axis=1).nonzero()[0].tolist():
+                    trial.put_back(layer, group[layer])
+                    in_the_way = group[layer] & ~filters.passing_in(trial, pod)
+                    if in_the_way.any():
+                        trial.put_back(layer, in_the_way, -1)
+                        victims[layer] |= in_the_way
+        return _Candidates(crowd, victims, (victims & violating).sum(axis=0))
+
+    def _violating(self, crowd: Crowd, lower: Mask) -> Mask:
+        """The pods that would overdraw a budget, if each node's went in order of importance."""
+        violating = np.zeros_like(lower)
+        if not self.sim.state.all(PodDisruptionBudget):
+            return violating
+        budgets: dict[Form, list[PodDisruptionBudget]] = {}
+        charged: Counter[tuple[int, int]] = Counter()
+        for other, layer, column in crowd.pods(lower):
+            if other.form not in budgets:
+                budgets[other.form] = [
+                    budget
+                    for budget in self.scheduler.api.budgets.matching(other.live)
+                    if other.labels and budget.spec.selector and not budget.spec.selector.empty
+                ]
+            for budget in budgets[other.form]:
+                charged[column, id(budget)] += 1
+                if charged[column, id(budget)] > budget.status.disruptions_allowed:
+                    violating[layer, column] = True
+        return violating
+
+    def _choose(self, found: _Candidates) -> Remedy:
+        """Mirrors pickOneNodeForPreemption."""
+        crowd, victims, violations = found
+        top = np.where(victims, crowd.priority, _PRIORITY_FLOOR).max(axis=0)
+        among_top = victims & (crowd.priority == top)
+        best = victims.any(axis=0).nonzero()[0]
+        for cost in (
+            violations,
+            top,
+            ((crowd.priority - _PRIORITY_FLOOR) * victims).sum(axis=0),
+            victims.sum(axis=0),
+            -np.where(among_top, crowd.started, NOT_STARTED).min(axis=0),
+        ):
+            best = best[cost[best] == cost[best].min()]
+        column = best.item(self.sim.stream("preemption").randrange(len(best)))
+        chosen = (crowd.pod(layer, column) for layer in victims[:, column].nonzero()[0].tolist())
+        return Remedy(node=self.nodes.node(crowd.rows.item(column)).name, victims=tuple(chosen))

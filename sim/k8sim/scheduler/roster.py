@@ -1,0 +1,129 @@
+"""The pods on each node as matrices, so that many nodes can be tried at once.
+
+Each matrix has a column for each node. Layer k holds every node's kth most important pod.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from k8sim.scheduler.arrays import Array, Mask, Rows, highest
+from k8sim.scheduler.pods import Form, PodInfo
+from k8sim_events.durations import SECOND
+
+NOT_STARTED = 2**62
+
+
+class Roster:
+    """The matrices are patched only when asked for: a run without preemption never pays."""
+
+    def __init__(self) -> None:
+        self.pods: dict[int, dict[PodInfo, None]] = {}
+        """By row, for rows that have any."""
+        self.stale: dict[int, None] = {}
+        self.ranked: dict[int, list[PodInfo]] = {}
+        self.counts: Array = np.zeros(0, np.intp)
+        self.traits: dict[str, Array] = {}
+        self.requests: dict[str, Array] = {}
+        self._layers = 0
+
+    def on(self, row: int) -> list[PodInfo]:
+        return list(self.pods.get(row, ()))
+
+    def add(self, row: int, pod: PodInfo) -> None:
+        self.pods.setdefault(row, {})[pod] = None
+        self.stale[row] = None
+
+    def remove(self, row: int, pod: PodInfo) -> None:
+        del self.pods[row][pod]
+        if not self.pods[row]:
+            del self.pods[row]
+        self.stale[row] = None
+
+    def catch_up(self, capacity: int) -> None:
+        layers = max([self._layers, 1, *(len(self.pods.get(row, ())) for row in self.stale)])
+        if layers > self._layers or capacity > len(self.counts):
+            self._layers = 1 << (layers - 1).bit_length()
+            self.counts = np.zeros(capacity, np.intp)
+            self.traits = {name: self._blank() for name in ("priority", "started", "form")}
+            self.requests = {}
+            self.stale |= dict.fromkeys(self.pods)
+        for row in self.stale:
+            self._rewrite(row)
+        self.stale.clear()
+
+    def _blank(self) -> Array:
+        return np.zeros((self._layers, len(self.counts)), np.int64)
+
+    def _rewrite(self, row: int) -> None:
+        # Mirrors MoreImportantPod.
+        pods = sorted(self.pods.get(row, ()), key=lambda pod: (-pod.priority, _started(pod)))
+        self.ranked[row] = pods
+        count = self.counts[row] = len(pods)
+        self.traits["priority"][:count, row] = [pod.priority for pod in pods]
+        self.traits["started"][:count, row] = [_started(pod) for pod in pods]
+        self.traits["form"][:count, row] = [pod.form.number for pod in pods]
+        for pod in pods:
+            for name in pod.requests:
+                if name not in self.requests:
+                    self.requests[name] = self._blank()
+        for name, matrix in self.requests.items():
+            matrix[:count, row] = [pod.requests.get(name, 0) for pod in pods]
+
+
+class Crowd:
+    """The part of a roster that is on some rows. Only cells that are `present` mean anything."""
+
+    def __init__(self, roster: Roster, rows: Rows) -> None:
+        self.rows = rows
+        self._roster = roster
+        counts = roster.counts[rows]
+        self._layers = highest(counts) if len(rows) else 0
+        self.present: Mask = np.arange(self._layers)[:, None] < counts
+        self.priority = self._cut(roster.traits["priority"])
+        self._weights: dict[Callable[[Form], int], Array] = {}
+
+    @cached_property
+    def started(self) -> Array:
+        return self._cut(self._roster.traits["started"])
+
+    @cached_property
+    def requests(self) -> dict[str, Array]:
+        return {name: self._cut(matrix) for name, matrix in self._roster.requests.items()}
+
+    def weights(self, weigh: Callable[[Form], int]) -> Array:
+        """`weigh(form)` in each cell, with one call for each form."""
+        if weigh not in self._weights:
+            forms, which = self._forms
+            self._weights[weigh] = np.array([0, *map(weigh, forms)], np.int64)[which]
+        return self._weights[weigh]
+
+    def pod(self, layer: int, column: int) -> PodInfo:
+        return self._roster.ranked[self.rows.item(column)][layer]
+
+    def pods(self, cells: Mask, first_layer: int = 0) -> Iterator[tuple[PodInfo, int, int]]:
+        """The pod, layer and column of each of these cells, more important layers first."""
+        layers, columns = cells.nonzero()
+        for layer, column in zip((layers + first_layer).tolist(), columns.tolist(), strict=True):
+            yield self.pod(layer, column), layer, column
+
+    def cell_of(self, pod: PodInfo, row: int) -> tuple[int, Mask]:
+        return self._roster.ranked[row].index(pod), self.rows == row
+
+    @cached_property
+    def _forms(self) -> tuple[list[Form], Array]:
+        numbers = self._cut(self._roster.traits["form"])[self.present]
+        _, firsts, inverse = np.unique(numbers, return_index=True, return_inverse=True)
+        layers, columns = (axis[firsts].tolist() for axis in self.present.nonzero())
+        which = np.zeros(self.present.shape, np.intp)
+        which[self.present] = inverse + 1
+        return [pod.form for pod in map(self.pod, layers, columns)], which
+
+    def _cut(self, matrix: Array) -> Array:
+        return matrix[: self._layers].take(self.rows, axis=1)
+
+
+def _started(pod: PodInfo) -> int:
+    """As the API server stores it: to the second."""
+    return NOT_STARTED if pod.live.bound_at is None else pod.live.bound_at // SECOND

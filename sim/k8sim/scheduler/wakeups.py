@@ -1,0 +1,276 @@
+"""When parked pods are tried again.
+
+Upstream wakes every pod whose queueing hint accepts an event, and all of them every five minutes;
+nearly all fail again. Here an event makes an *opening*, on one node or for one kind of pod, which
+wakes only pods that it could help, one at a time and in the queue's order. The hints still decide
+whether that happens now or at the flush.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from k8sim.engine import Simulation
+from k8sim.scheduler.cache import Cache
+from k8sim.scheduler.parking import CANNOT_PREEMPT, NEVER_BY_ROOM, Cohort, Kind, Lot
+from k8sim.scheduler.plugin import Filter, Plugin, Reads
+from k8sim.scheduler.pods import NOWHERE, PodInfo
+from k8sim.scheduler.queue import Queue, Waiter
+from k8sim_events.durations import MINUTE, SECOND
+from k8sim_events.facts import Event
+from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
+from k8sim_events.objects.meta import Labels
+
+_FLUSH_PERIOD = 30 * SECOND
+_LONGEST_PARKED = 5 * MINUTE
+_FEW = 100
+"""Up to this many parked pods are retried after a node changes only to renew their messages."""
+
+
+class Change(NamedTuple):
+    event: Event
+    record: Any
+
+
+class Opening(NamedTuple):
+    place: int | Kind
+    """A node's row, or a kind that may now fit anywhere."""
+    clock: int
+    cause: int
+    change: Change | None = None
+    """What to put to the hints; None if they have no say."""
+
+
+class Wakeups:
+    def __init__(
+        self, sim: Simulation, cache: Cache, queue: Queue, rouse: Callable[[], None]
+    ) -> None:
+        self._sim = sim
+        self._cache = cache
+        self._queue = queue
+        self._rouse = rouse
+        self._lot = Lot(cache)
+        self._clock = 0
+        self.openings: dict[int | Kind, Opening] = {}
+        self._node_events = 0
+        self._node_change: Change | None = None
+        self._renewal_due = False
+        # Kinds, by what could help them.
+        self._by_plugin: dict[Plugin, dict[Kind, None]] = {}
+        self._watchers: SelectorIndex[tuple[Kind, int]] = SelectorIndex()
+        self._watched: dict[Kind, int] = {}
+        self._by_label: LabelIndex[Kind] = LabelIndex()
+        self._by_anything: dict[Kind, None] = {}
+        self._undisturbed: dict[Kind, None] = {}
+        self._overdue: dict[Kind, int] = {}
+        """Kinds that await the flush, and the event that could have helped them."""
+
+    @property
+    def parked(self) -> int:
+        return self._lot.size
+
+    def park(self, waiter: Waiter, rejecting: dict[Plugin, Filter], *, by_nodes: bool) -> None:
+        """`by_nodes` is false if the pod was turned away whatever room there is."""
+        pod, profile = waiter.pod, waiter.profile
+        compiled = profile.compile(pod)
+        nominated = pod.nominated_row != NOWHERE
+        alone = nominated or not by_nodes or compiled.filters.read_anything
+        key: Hashable = pod.live.ref if alone else (pod.form.key, compiled.variants)
+        kind = self._lot.kind_for(key, pod, compiled)
+        needs = profile.needs(pod) if by_nodes else NEVER_BY_ROOM
+        reach = pod.priority if profile.lets_preempt(pod) and not nominated else CANNOT_PREEMPT
+        self._lot.add(waiter, kind, needs, reach, self._clock)
+        if len(kind.cohorts) == 1:
+            kind.node_events_seen = self._node_events
+            self._cancel_flush(kind)
+        else:
+            if waiter.opening is not None:
+                self._lot.rule_out(kind, needs if profile.fit in rejecting else {}, self._clock)
+            if rejecting.keys() <= kind.rejecting.keys():
+                return
+            rejecting = kind.rejecting | rejecting
+        self._unfile(kind)
+        kind.rejecting = rejecting
+        self._file(kind, pod)
+
+    def unpark(self, waiter: Waiter) -> None:
+        assert waiter.cohort is not None
+        kind = waiter.cohort.kind
+        self._lot.remove(waiter)
+        if not kind.cohorts:
+            self._cancel_flush(kind)
+            self._unfile(kind)
+
+    def advance(self) -> None:
+        """Have each opening wake the next pod that it could help."""
+        openings, self.openings = self.openings, {}
+        for opening in openings.values():
+            place = opening.place
+            if isinstance(place, Kind):
+                if len(slots := self._lot.of_kind(place, opening.clock)):
+                    self._wake(self._lot.first(slots).head, opening)
+            elif self._lot.size and self._cache.nodes.objects[place] is not None:
+                self._advance_on_node(opening, place)
+
+    def attempted(self, waiter: Waiter) -> None:
+        """The opening that woke this pod may go on to the next."""
+        if waiter.opening is not None:
+            self.openings.setdefault(waiter.opening.place, waiter.opening)
+            waiter.opening = None
+
+    def open(self, place: int | Kind, cause: int, change: Change | None = None) -> None:
+        if self._lot.size and place != NOWHERE:
+            self._clock += 1
+            self.openings[place] = Opening(place, self._clock, cause, change)
+            self._rouse()
+
+    def pod_changed(self, change: Change, *label_sets: Labels) -> None:
+        """A placed pod with these labels came, began to go, went or was relabelled."""
+        if self._watched:
+            kinds = [kind for labels in label_sets for kind, _ in self._watchers.matching(labels)]
+            self._stir(kinds, change)
+        for kind in list(self._undisturbed):
+            self._defer(kind, change.event.seq)
+
+    def pod_left(self, pod: PodInfo, row: int, change: Change) -> None:
+        self.open(row, change.event.seq, change)
+        self.pod_changed(change, pod.labels)
+        for term in pod.form.terms:
+            if term.role == "repels":
+                self._stir(self._by_label.select(term.scope.selector), change)
+        self._stir([*self._by_anything, *self._overdue], change)
+
+    def node_changed(self, row: int, change: Change) -> None:
+        self._node_events += 1
+        self._node_change = change
+        if not self._lot.size:
+            return
+        self.open(row, change.event.seq, change)
+        self._stir([*self._watched, *self._by_anything, *self._overdue], change)
+        if not self._renewal_due and self._lot.size <= _FEW:
+            self._renewal_due = True
+            due = min(self._next_flush(waiter.failed_at) for waiter in self._lot)
+            self._sim.at(due, self._renew, change.event.seq)
+
+    def selectors_changed(self, cause: int) -> None:
+        """No hint upstream hears of Services and namespaces."""
+        for kind in list(self._watched):
+            self._defer(kind, cause)
+
+    def plugin_event(self, plugin: Plugin, change: Change) -> None:
+        for kind in list(self._by_plugin.get(plugin, ())):
+            if kind.rejecting[plugin].wakes(kind.head.pod, *change):
+                self.open(kind, change.event.seq)
+
+    def wake_rejected_by(self, plugin: Plugin, cause: int) -> None:
+        for kind in self._by_plugin.get(plugin, ()):
+            self.open(kind, cause)
+
+    def _advance_on_node(self, opening: Opening, row: int) -> None:
+        lot = self._lot
+        for pod in self._cache.nominated.on(row):
+            kind = lot.kinds.get(pod.live.ref)
+            if kind and kind.head.cohort and lot.untried(kind.head.cohort, opening.clock):
+                self._wake(kind.head, Opening(kind, opening.clock, opening.cause))
+        slots = lot.with_room(row, opening.clock)
+        while len(slots):
+            cohort = lot.first(slots)
+            blocker = self._blocker(cohort, row)
+            if blocker is None:
+                if opening.change is None or self._hinted(cohort.kind, opening.change):
+                    self._wake(cohort.head, opening)
+                    return
+                self._defer(cohort.kind, opening.cause)
+            slots = lot.without(slots, cohort.kind, and_alike=blocker is Reads.NODE)
+
+    def _blocker(self, cohort: Cohort, row: int) -> Reads | None:
+        """What a filter read to keep the pod off this node, if that is about this node alone."""
+        pod, profile, rows = cohort.head.pod, cohort.head.profile, np.array([row])
+        for plugin, each in profile.compile(pod).filters.by_plugin.items():
+            if each.reads > Reads.RESIDENTS or plugin is profile.fit:
+                continue
+            passes = each.filter(pod, rows)
+            if passes is None or passes[0]:
+                continue
+            if each.reads is Reads.NODE or not self._lot.may_preempt(cohort, row):
+                return each.reads
+        return None
+
+    def _wake(self, waiter: Waiter, opening: Opening) -> None:
+        self.unpark(waiter)
+        waiter.opening, waiter.unblocked_by = opening, opening.cause
+        self._queue.push(waiter)
+
+    def _hinted(self, kind: Kind, change: Change) -> bool:
+        changes = [change]
+        if self._node_change and kind.node_events_seen != self._node_events:
+            # Upstream would have retried then, and might now be waiting on other plugins.
+            changes.append(self._node_change)
+        pod = kind.head.pod
+        return any(each.wakes(pod, *heard) for each in kind.rejecting.values() for heard in changes)
+
+    def _stir(self, kinds: Iterable[Kind], change: Change) -> None:
+        for kind in kinds:
+            if self._sim.settling or self._hinted(kind, change):
+                self._cancel_flush(kind)
+                self.open(kind, change.event.seq)
+            else:
+                self._defer(kind, change.event.seq)
+
+    def _defer(self, kind: Kind, cause: int) -> None:
+        self._undisturbed.pop(kind, None)
+        if kind not in self._overdue:
+            self._overdue[kind] = cause
+            kind.flush = self._sim.at(self._next_flush(kind.head.failed_at), self._flush, kind)
+
+    def _flush(self, kind: Kind) -> None:
+        self.open(kind, self._overdue.pop(kind))
+
+    def _cancel_flush(self, kind: Kind) -> None:
+        if self._overdue.pop(kind, None) is not None and kind.flush is not None:
+            kind.flush.cancel()
+
+    def _next_flush(self, failed_at: int) -> int:
+        """The flushes since `failed_at` met the same cluster, failed, and so set the phase."""
+        now = self._sim.now
+        if self._sim.settling:
+            return now
+        first = ((failed_at + _LONGEST_PARKED) // _FLUSH_PERIOD + 1) * _FLUSH_PERIOD
+        return first if first >= now else now + (first - now) % (_LONGEST_PARKED + _FLUSH_PERIOD)
+
+    def _renew(self, cause: int) -> None:
+        self._renewal_due = False
+        if self._lot.size > _FEW:
+            return
+        for waiter in sorted(self._lot, key=lambda waiter: waiter.rank):
+            kind = waiter.cohort.kind if waiter.cohort else None
+            if (
+                kind
+                and kind not in self._overdue
+                and waiter.nodes_seen != self._cache.nodes.version
+            ):
+                self._wake(waiter, Opening(kind, 0, cause))
+                self._rouse()
+
+    def _file(self, kind: Kind, pod: PodInfo) -> None:
+        for plugin in kind.rejecting:
+            self._by_plugin.setdefault(plugin, {})[kind] = None
+        filters = kind.rejecting.values()
+        if wide := [each for each in filters if each.reads is Reads.DOMAINS]:
+            selectors = [selector for each in wide for selector in each.watches()]
+            for index, selector in enumerate(selectors):
+                self._watchers.add((kind, index), selector)
+            self._watched[kind] = len(selectors)
+            self._by_label.add(kind, pod.labels)
+        if any(each.reads is Reads.ANYTHING for each in filters):
+            self._by_anything[kind] = self._undisturbed[kind] = None
+
+    def _unfile(self, kind: Kind) -> None:
+        for plugin in kind.rejecting:
+            del self._by_plugin[plugin][kind]
+        for index in range(self._watched.pop(kind, 0)):
+            self._watchers.discard((kind, index))
+        self._by_label.discard(kind)
+        self._by_anything.pop(kind, None)
+        self._undisturbed.pop(kind, None)
