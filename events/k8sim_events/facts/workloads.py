@@ -106,6 +106,8 @@ class PodCreationRefused(ObjectEvent):
     """Admission refused this controller's pod. Logged when the reason changes."""
 
     message: str
+    of: str = "pod"
+    """What was refused: a Deployment's ReplicaSet or a CronJob's Job may be, too."""
 
     def story(self) -> str:
-        return f"could not create a pod: {self.message}"
+        return f"could not create a {self.of}: {self.message}"

@@ -83,11 +83,15 @@ class CronJobController(Controller[_CronJob]):
         if first is None or first > now:
             self._wake_at(item, first)
             return 0
-        due = schedule.latest(since, now) or first
         deadline = spec.starting_deadline_seconds
-        if deadline is not None and (now - due).total_seconds() >= deadline:
-            self._skip(item, first, due, cause)
-            self._wake_at(item, schedule.after(due))
+        if deadline is None or deadline >= (now - since).total_seconds():
+            due = schedule.latest(since, now)
+        else:  # `@every` then counts from here, and so never runs if the deadline is shorter
+            due = schedule.latest(now - timedelta(seconds=deadline), now)
+        if due is None:
+            last = schedule.latest(since, now) or first
+            self._skip(item, first, last, cause)
+            self._wake_at(item, schedule.after(last))
             return 0
         # A Job made by `kubectl create job --from` is not on upstream's list of active ones.
         active = [j for j in self._jobs(item) if not j.outcome and _MANUAL not in j.annotations]
@@ -128,7 +132,7 @@ class CronJobController(Controller[_CronJob]):
             self.api.admit(job)
         except Refused as refusal:
             if item.ref not in self._retries:
-                self.sim.emit(item.ref, PodCreationRefused(refusal.message), cause)
+                self.sim.emit(item.ref, PodCreationRefused(refusal.message, "Job"), cause)
             self._retries.failed(item.ref)
             return False
         self._retries.forget(item.ref)

@@ -38,6 +38,7 @@ class _Set(Revisioned[DaemonSet, str]):
         self.desired: set[str] = set()
         self.outdated: set[str] = set()
         self.unavailable: set[str] = set()
+        self.unserved: set[str] = set()  # both desired and unavailable
         self.surging: set[str] = set()
         self.replaceable: OrderedDict[str, LivePod] = OrderedDict()
         self.to_create: OrderedDict[str, int] = OrderedDict()
@@ -119,7 +120,8 @@ class DaemonSetController(RevisionedController[_Set, str]):
             create = start and item.surges and not new and not old_works
         replaceable = old_works and not new and item.rolling and (start or not item.surges)
         _keep(item.desired, place, start)
-        _keep(item.outdated, place, old and (start or not item.surges))
+        _keep(item.outdated, place, start and old)
+        _keep(item.unserved, place, start and not (new_works or old_works))
         _keep(item.unavailable, place, (start or pods) and not (new_works or old_works))
         _keep(item.surging, place, old and new and not new_works)
         _file(item.replaceable, place, old if replaceable else None)
@@ -129,7 +131,7 @@ class DaemonSetController(RevisionedController[_Set, str]):
             item.vacated.pop(place, None)
 
     def left(self, item: _Set) -> tuple[int, int]:
-        return len(item.outdated), len(item.unavailable)
+        return len(item.outdated), len(item.unserved)
 
     def act(self, item: _Set, cause: int) -> Process:
         desired, before = len(item.desired), item.obj.status.desired_number_scheduled

@@ -142,7 +142,8 @@ class DeploymentController(Controller[_Deployment]):
             self.record_event(item)
         requests += sets.writes + (status != before or conditions != deployment.status.conditions)
         if requests:
-            yield from self.client.request(requests)
+            # Even without a wait, the ReplicaSet controller acts on this step before the next.
+            yield self.sim.env.timeout(self.client.reserve(requests))
 
     def _wake_owner(self, replica_set: ReplicaSet, cause: int) -> None:
         if item := self.owner(replica_set.controller):
@@ -220,7 +221,9 @@ class DeploymentController(Controller[_Deployment]):
             new = sets.create_new(grown(sets.limits, 0, total), cause)
         except Refused as refusal:
             if item.ref not in self._retries:
-                cause = self.sim.emit(item.ref, PodCreationRefused(refusal.message), cause)
+                cause = self.sim.emit(
+                    item.ref, PodCreationRefused(refusal.message, "ReplicaSet"), cause
+                )
             self._set_progress(item, _REFUSED, refusal.message, cause)
             self._retries.failed(item.ref)
             return None

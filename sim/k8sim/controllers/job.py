@@ -57,7 +57,7 @@ class JobController(PodOwnerController[Tally]):
         if not job.holds(*_DECIDED) and (decision := item.decide(self.state, self.sim.now)):
             cause = item.started_by if decision.reason == "DeadlineExceeded" else cause
             self.set_condition(item, decision.condition, "True", *decision[1:], cause)
-            item.started_by = self.sim.seq
+            item.decided_by = self.sim.seq
         family = self.state.family(job.uid)
         status = (len(item.active), len(item.unfinished), len(family.ready), job.status.conditions)
         if job.holds(*_DECIDED):
@@ -67,7 +67,9 @@ class JobController(PodOwnerController[Tally]):
         if counted:  # upstream notes them in the status, and then takes off each finalizer
             yield from self.client.request(1 + len(counted))
             item.written = None
-        yield from self.write_status(item, status)
+        if status != item.written:
+            yield from self.write_status(item, status)
+            self.wake_for_pod(item, cause)  # as its own update does: that batch is then open
 
     def _is_simulated(self, job: Job, cause: int) -> bool:
         policy = job.spec.pod_failure_policy
@@ -93,7 +95,7 @@ class JobController(PodOwnerController[Tally]):
 
     def _wind_up(self, item: Tally) -> Process:
         """Delete the active pods. The Job is finished once they have stopped."""
-        job, cause = item.obj, item.started_by
+        job, cause = item.obj, item.decided_by
         decided = job.holds(*_DECIDED)
         assert decided
         failed = decided.type == "FailureTarget"

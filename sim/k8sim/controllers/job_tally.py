@@ -38,7 +38,7 @@ class Tally(PodOwner[Job]):
         self.indexes = Indexes(obj) if obj.spec.completion_mode == "Indexed" else None
         self.restored = obj.status.start_time is not None
         """Until its first sync, the pods that ended are in its status already."""
-        self.started_by = born
+        self.started_by = self.decided_by = born
         self.unfinished: dict[int, LivePod] = {}
         """By `born`: active pods, and terminating ones."""
         self.open: dict[int, int] = {}

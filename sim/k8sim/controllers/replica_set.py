@@ -27,6 +27,7 @@ class _Set(PodOwner[ReplicaSet]):
     def __init__(self, obj: ReplicaSet, born: int) -> None:
         super().__init__(obj, born)
         self.scaled_by = born
+        self.shrinking = False
         self.vacancies: deque[int] = deque()
         """The events that took pods away which are not yet replaced."""
         self.counts: Counts | None = None
@@ -52,6 +53,7 @@ class ReplicaSetController(PodOwnerController[_Set]):
         super().spec_changed(item, event)
         if isinstance(event, WorkloadScaled):
             item.scaled_by = event.seq
+            item.shrinking = event.replicas < event.before
 
     def forget(self, item: _Set) -> None:
         super().forget(item)
@@ -78,12 +80,11 @@ class ReplicaSetController(PodOwnerController[_Set]):
         missing = replica_set.spec.replicas - counts.replicas
         while len(item.vacancies) > max(0, missing):
             item.vacancies.popleft()
+        item.shrinking &= missing < 0
         if missing > 0:
             yield from self.slow_start(item, range(min(missing, BURST)), lambda _: self._add(item))
         elif missing < 0:
-            # Pods beyond an earlier count were adopted, or came with a dump.
-            written = item.counts.replicas if item.counts else 0
-            why = item.scaled_by if written > replica_set.spec.replicas else cause
+            why = item.scaled_by if item.shrinking else cause  # such as an adoption
             surplus = self._surplus(replica_set, min(-missing, BURST))
             yield from self.at_once(item, surplus, lambda pod: self.delete_pod(item, pod, why))
         yield from self.write_status(item, (counts, changed_by, bool(item.refusal)))

@@ -131,9 +131,13 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
         family = self.state.family(item.obj.uid)
         # Where pods are there already, as in a dump, only outdated ones make it a rollout.
         revised = not family.pods if first else item.label != label
-        self._report(item, revised=revised)
+        completed = self._report(item, revised=revised)
         status = (len(family.pods), len(family.ready), item.left, item.changed_by)
         yield from self.act(item, cause)
+        if completed and not item.deleted:
+            History(self.sim, self.api, item.obj).trim(
+                self.labels_in_use(item), completed, self.name
+            )
         yield from self.write_status(item, status)
 
     def _revise(self, item: N) -> None:
@@ -146,7 +150,8 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
         item.template = item.obj.spec.template
         self.client.reserve()
 
-    def _report(self, item: N, *, revised: bool) -> None:
+    def _report(self, item: N, *, revised: bool) -> int | None:
+        """Log the course of the rollout. Returns its RolloutCompleted, if it ends now."""
         before, item.left = item.left, self.left(item)
         outdated, unsettled = item.left
         revision, now = item.update.obj.revision, self.sim.now
@@ -154,17 +159,16 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
         if started:
             item.rollout = self.sim.emit(item.ref, RolloutStarted(revision), item.changed_by)
         if not item.rollout:
-            return
+            return None
         if started or outdated < before[0] or unsettled < before[1]:
             item.stalls_at = now + STALLED_AFTER if item.rolling else None
         if not outdated and not unsettled:
-            self.sim.emit(item.ref, RolloutCompleted(revision), item.rollout)
-            history = History(self.sim, self.api, item.obj)
-            history.trim(self.labels_in_use(item), item.rollout, self.name)
-            item.rollout = 0
+            rollout, item.rollout = item.rollout, 0
             self.queue.cancel(item.ref)
-        elif item.stalls_at is not None and now >= item.stalls_at:
+            return self.sim.emit(item.ref, RolloutCompleted(revision), rollout)
+        if item.stalls_at is not None and now >= item.stalls_at:
             self.sim.emit(item.ref, RolloutStalled(revision), item.rollout)
             item.stalls_at = None
         elif item.stalls_at is not None:
             self.queue.add_at(item.stalls_at, item.ref, item.rollout)
+        return None
