@@ -39,7 +39,8 @@ class SetContainers(Edit):
         found = pod_spec_of(manifest)
         if found is None:
             raise CommandFailed(
-                f"{record.kind}/{record.name} is not a pod or does not have a pod template"
+                f"{manifest.plural}/{record.name} the object is not a pod or does not have a pod "
+                "template"
             )
         self.change(session, found[1])
         session.update(manifest)
@@ -79,8 +80,8 @@ class SetResources(SetContainers):
     flags = (
         *_COMMON,
         _CONTAINERS,
-        Flag("limits", quantities, {}),
-        Flag("requests", quantities, {}),
+        Flag("limits", quantities, None),
+        Flag("requests", quantities, None),
     )
 
     def __init__(self, line: CommandLine) -> None:
@@ -94,8 +95,8 @@ class SetResources(SetContainers):
             raise CommandFailed(f"unable to find container named {self.line['containers']}")
         for container in self.chosen(spec):
             resources = container.resources = copy(container.resources)
-            resources.limits = resources.limits | self.line["limits"]
-            resources.requests = resources.requests | self.line["requests"]
+            resources.limits = resources.limits | (self.line["limits"] or {})
+            resources.requests = resources.requests | (self.line["requests"] or {})
 
 
 class SetEnv(SetContainers):

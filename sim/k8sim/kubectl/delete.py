@@ -88,8 +88,8 @@ def delete_all(
 def wait_until_gone(session: Session, records: Sequence[Record], timeout: int) -> Process:
     deadline = session.sim.now + (timeout if timeout > 0 else A_WEEK)
     for record in records:
-        if isinstance(record, LivePod) and not record.terminating:
-            continue  # a static pod, whose mirror is back at once
+        if isinstance(record, LivePod) and record.static:
+            continue  # its mirror is back at once
         gone = partial(is_gone, session.sim.state, record)
         yield from session.watch.until(gone, record.ref, deadline)
         if not gone():

@@ -13,12 +13,13 @@ from k8sim_events.state import LivePod
 
 _RETRY = 5 * SECOND
 _POLL = SECOND
+_QPS = 5
 _EXPIRED = "context deadline exceeded"
 
 
 def rate_limit(sim: Simulation) -> Client:
     """client-go's default, which kubectl has for each API group."""
-    return Client(sim, qps=5, burst=10)
+    return Client(sim, qps=_QPS, burst=10)
 
 
 def given_up_at(pod: LivePod, skip_after_seconds: int) -> int | None:
@@ -42,6 +43,7 @@ class Evictions:
         self._skip_after: int = line["skip-wait-for-delete-timeout"]
         self._timeout: int = line["timeout"]
         self._deadline: int | None = None
+        self._polling = 0
 
     def remove(self, pods: list[LivePod]) -> Process:
         sim = self._session.sim
@@ -85,6 +87,7 @@ class Evictions:
 
     def _await(self, pod: LivePod, failure: str) -> Process:
         watch, first_poll = self._session.watch, self._session.sim.now
+        self._polling += 1
         while not pod.removed:
             give_up = given_up_at(pod, self._skip_after)
             if watch.passed(give_up):
@@ -93,7 +96,20 @@ class Evictions:
                 self.errors.append(failure)
                 return
             yield from watch.change([pod.ref], self._deadline, give_up)
-        yield watch.next_poll(first_poll, _POLL)
+        yield from self._next_look(first_poll)
+        self._polling -= 1
+
+    def _next_look(self, first_poll: int) -> Process:
+        """With more pods than the rate limit can poll each second, the polls take turns.
+
+        Where a pod stands in that round is drawn, since the polls before it were never made.
+        """
+        sim = self._session.sim
+        one_round = self._polling * SECOND // _QPS
+        if sim.paced and one_round > _POLL:
+            yield sim.env.timeout(sim.stream("kubectl-polls").randrange(one_round))
+        else:
+            yield self._session.watch.next_poll(first_poll, _POLL)
         yield from self._core.request()
 
 

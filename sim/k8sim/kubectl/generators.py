@@ -168,11 +168,11 @@ class CreatePriorityClass(Generator):
 
 
 class CreateQuota(Generator):
-    flags = (*_COMMON, Flag("hard", quantities, {}), Flag("scopes"))
+    flags = (*_COMMON, Flag("hard", quantities, None), Flag("scopes"))
 
     def build(self, session: Session) -> Manifest:
         scopes = tuple(filter(None, self.line["scopes"].split(",")))
-        return ResourceQuota(QuotaSpec(dict(self.line["hard"]), scopes))
+        return ResourceQuota(QuotaSpec(self.line["hard"] or {}, scopes))
 
 
 class Run(Generator):
@@ -182,7 +182,7 @@ class Run(Generator):
         Flag("image"),
         Flag("image-pull-policy"),
         Flag("restart", _POLICIES, "Always"),
-        Flag("labels", pairs, {}, "l"),
+        Flag("labels", pairs, None, "l"),
         many("annotations"),
         many("env"),
         switch("command"),
@@ -260,6 +260,6 @@ class CreateData(Command):
 
 
 def _named_after(image: str) -> str:
-    """`registry/my_app:v1` runs in a container named `my-app`."""
+    """`registry/my_app:v1` runs in `my-app`. To a name that it mends, kubectl adds a suffix."""
     name = re.split("[:@]", image.rpartition("/")[2])[0]
     return re.sub("[_.]", "-", name)

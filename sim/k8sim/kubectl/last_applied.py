@@ -50,7 +50,7 @@ class LastApplied:
     def is_assumed(self, record: Record) -> bool:
         """Whether `of` rests on a dump, which cannot tell a file's fields from later edits."""
         at_start = self._at_start.get(record.uid)
-        from_dump = at_start is not None and bool(at_start.metadata.resource_version)
+        from_dump = at_start is not None and bool(at_start.metadata.creation_timestamp)
         return from_dump and record.uid not in self.documents
 
 

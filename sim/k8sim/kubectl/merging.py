@@ -41,7 +41,7 @@ def three_way(last: Any, new: Any, live: Any, field: str = "") -> Any:
         kept = {key: item for key, item in present.items() if key in wanted or key not in before}
         for key, item in wanted.items():
             kept[key] = three_way(before.get(key), item, present.get(key), field)
-        return [kept[key] for key in _order(list(wanted), list(present)) if key in kept]
+        return _in_order(kept, wanted, len(present))
     return new
 
 
@@ -73,13 +73,13 @@ def _merge_items(live: list[Any], patch: list[Any], field: str) -> list[Any]:
     if {"$patch": "replace"} in patch:
         return [item for item in patch if item != {"$patch": "replace"}]
     present, wanted = _by_key(live, field), _by_key(patch, field)
-    order = _order(list(wanted), list(present))
+    length = len(present)
     for key, item in wanted.items():
         if item.get("$patch") == "delete":
             present.pop(key, None)
         else:
             present[key] = merge_patch(present.get(key), item, strategic=True)
-    return [present[key] for key in order if key in present]
+    return _in_order(present, wanted, length)
 
 
 def _by_key(items: list[Any], field: str) -> dict[tuple[str, int], Any]:
@@ -96,13 +96,16 @@ def _by_key(items: list[Any], field: str) -> dict[tuple[str, int], Any]:
     return keyed
 
 
-def _order(wanted: list[Any], present: list[Any]) -> list[Any]:
-    """`wanted` in its order. Each other item goes before the first that followed it, or last."""
-    place = {key: index for index, key in enumerate(present)}
-    others = [key for key in present if key not in wanted]
+def _in_order(merged: dict[Any, Any], wanted: dict[Any, Any], length: int) -> list[Any]:
+    """`wanted` in its order. Each other item goes before the first that followed it, or last.
+
+    `length` is the live list's. As upstream, new items take up the places of deleted ones.
+    """
+    place = {key: index for index, key in enumerate(merged) if index < length}
+    others = [key for key in merged if key not in wanted]
     order = []
-    for key in wanted:
+    for key in filter(merged.__contains__, wanted):
         while others and place[others[0]] < place.get(key, -1):
             order.append(others.pop(0))
         order.append(key)
-    return order + others
+    return [merged[key] for key in order + others]

@@ -1,6 +1,5 @@
 """`label` and `annotate`."""
 
-from k8sim.api.errors import aggregate
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Edit
 from k8sim.kubectl.command_line import CommandLine
@@ -60,7 +59,7 @@ class Label(Edit):
         session.update(manifest)
 
     def refusal(self, taken: list[str]) -> str:
-        return aggregate([f"{each}, and --overwrite is false" for each in taken])
+        return "\n".join(f"{each}, and --overwrite is false" for each in taken)
 
 
 class Annotate(Label):

@@ -1,5 +1,6 @@
 """One run of a command: what it can reach, and the errors that it has met."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from k8sim_events.state import LivePod, Record
 from k8sim_events.views import as_json, manifest_of
 
 TIMED_OUT = "timed out waiting for the condition"
+_INVALID = re.compile(r'(\w+)[\w.]*(?= ".*?" is invalid)')
 
 
 class CommandFailed(Exception):
@@ -76,4 +78,6 @@ class Session:
 
 
 def from_server(refusal: Refused, context: str = "") -> str:
+    if refusal.reason == "Invalid" and (subject := _INVALID.match(refusal.message)):
+        return f"The {subject[1]}{refusal.message[subject.end() :]}"
     return f"Error from server ({refusal.reason}): {context}{refusal.message}"

@@ -2,7 +2,6 @@
 
 from typing import cast, get_args
 
-from k8sim.api.errors import aggregate
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Edit
 from k8sim.kubectl.command_line import CommandLine, suggest
@@ -64,7 +63,7 @@ class SetTaints(Edit):
             if not any(_is(taint, *removed) for taint in old)
         ]
         if missing:
-            raise CommandFailed(aggregate(missing))
+            raise CommandFailed("\n".join(missing))
         dropped = [t for t in old if any(_is(t, *removed) for removed in self._removed.values())]
         node = record.detached()
         node.spec.taints = (*self._added, *(t for t in old if t not in replaced + dropped))

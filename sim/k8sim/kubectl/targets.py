@@ -107,7 +107,7 @@ class Targets:
     def require(self, *kinds: str) -> None:
         for kind in self.kinds:
             if kind not in kinds:
-                raise InputError(f"{self._line.verb} takes a {' or '.join(kinds)}, not a {kind}")
+                raise InputError(f"{self._line.verb} takes a {' or a '.join(kinds)}, not a {kind}")
 
     def refs(self, session: Session) -> list[str]:
         """What is named one by one, whether or not it exists."""

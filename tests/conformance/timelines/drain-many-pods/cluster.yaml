@@ -1,0 +1,31 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  labels:
+    kubernetes.io/hostname: n1
+status:
+  capacity:
+    cpu: '16'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '16'
+    memory: 16Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n2
+  labels:
+    kubernetes.io/hostname: n2
+status:
+  capacity:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'

@@ -1,0 +1,15 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  labels:
+    kubernetes.io/hostname: n1
+status:
+  capacity:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
