@@ -120,14 +120,20 @@ def test_a_success_policy_ends_the_job_early_and_blames_no_pod():
 def test_suspending_is_no_failure_and_resuming_restarts_the_deadline():
     run = play_job(
         ("30s", patch("job/work", suspend=True)),
-        ("10m", patch("job/work", suspend=False)),
+        ("55s", patch("job/work", suspend=False)),
         run_for="50s",
         backoffLimit=0,
         activeDeadlineSeconds=60,
     )
     assert seconds(run, JobSuspended) == [30]
-    assert starts(run) == [0, 600]
+    assert starts(run) == [0, 55]
     assert (status(run).succeeded, status(run).failed) == (1, 0)
+
+
+def test_a_job_that_is_resumed_past_its_first_deadline_fails():
+    steps = ("30s", patch("job/work", suspend=True)), ("10m", patch("job/work", suspend=False))
+    run = play_job(*steps, run_for="50s", activeDeadlineSeconds=60)
+    assert failure(run) == (600, "DeadlineExceeded")
 
 
 def test_a_finished_job_and_its_pods_go_after_their_time_to_live():

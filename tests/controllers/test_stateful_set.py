@@ -60,13 +60,13 @@ def test_an_update_goes_down_to_the_partition_and_lower_pods_come_back_as_they_w
         ("3m", "delete pod db-0"),
         ("5m", patch("sts/db", updateStrategy={"rollingUpdate": {"partition": 0}})),
     )
-    assert moves(run)[:4] == [(60, "-db-2"), (65, "+db-2"), (82, "-db-1"), (87, "+db-1")]
+    assert moves(run)[:4] == [(60, "-db-2"), (65, "+db-2"), (83, "-db-1"), (88, "+db-1")]
     assert images(run, "4m") == ["v1", "v2", "v2"]
     assert images(run) == ["v2"] * 3
     midway, done = (find(run, "StatefulSet", "db", at).status for at in ("4m", None))
     assert midway.current_revision != midway.update_revision == done.current_revision
     assert seconds(run, RolloutStarted) == [0, 60, 300]
-    assert [int(time) for time in seconds(run, RolloutCompleted)] == [0, 104, 322]
+    assert [int(time) for time in seconds(run, RolloutCompleted)] == [0, 106, 323]
 
 
 def test_on_delete_updates_only_the_pods_that_are_deleted():

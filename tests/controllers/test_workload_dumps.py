@@ -9,7 +9,7 @@ from k8sim_events.objects.batch import Job
 from k8sim_events.objects.workloads import DaemonSet, Deployment, StatefulSet
 from k8sim_events.views import as_json
 from tests.controllers.workload_support import NODES, find, images, job, job_spec, moves
-from tests.support import deployment, events, node, obj, play, pods, seconds, state, workload
+from tests.support import deployment, events, obj, play, pods, seconds, state, workload
 
 SERVICES = [
     deployment("web", 3),
@@ -92,8 +92,8 @@ def test_a_cron_job_carries_on_from_its_last_run():
 def test_published_bundles_run_to_their_replica_counts(
     shared_data, bundle, replicas, daemon_sets, jobs
 ):
-    pool = [node(f"n{n}", labels={"kubernetes.io/os": "linux"}) for n in range(3)]
-    run = play([*pool, str(shared_data / "k8s-manifests" / bundle)], until="1h")
+    pool = {"count": 3, "size": {"cpu": "4", "memory": "16Gi"}}
+    run = play([pool, str(shared_data / "k8s-manifests" / bundle)], until="1h")
     end = state(run)
     wanted = sum(w.spec.replicas for kind in (Deployment, StatefulSet) for w in end.all(kind))
     assert (wanted, len(end.all(DaemonSet)), len(events(run, JobStarted))) == (

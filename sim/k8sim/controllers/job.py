@@ -50,8 +50,6 @@ class JobController(PodOwnerController[Tally]):
             return
         if job.status.start_time is None and not job.spec.suspend and not job.holds("Suspended"):
             item.started_by = self.sim.emit(item.ref, JobStarted(), item.changed_by)
-        if job.holds("Suspended") and not job.spec.suspend:
-            item.started_by = self.sim.emit(item.ref, JobResumed(), item.changed_by)
         counted = self._count(item)
         cause = counted[-1] if counted else cause
         if not job.holds(*_DECIDED) and (decision := item.decide(self.state, self.sim.now)):
@@ -113,6 +111,9 @@ class JobController(PodOwnerController[Tally]):
         job, now = item.obj, self.sim.now
         if job.spec.suspend and not job.holds("Suspended"):
             self.sim.emit(item.ref, JobSuspended(), item.changed_by)
+        elif job.holds("Suspended") and not job.spec.suspend:
+            # Only now is its start reset: one that is resumed past its old deadline has failed.
+            item.started_by = self.sim.emit(item.ref, JobResumed(), item.changed_by)
         if (deadline := item.deadline(self.state)) is not None:
             self.queue.add_at(deadline, item.ref, item.started_by)
         if surplus := self._surplus(item):

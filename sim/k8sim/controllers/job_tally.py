@@ -118,7 +118,7 @@ class Tally(PodOwner[Job]):
 
     def deadline(self, state: State) -> int | None:
         seconds, start = self.obj.spec.active_deadline_seconds, self.obj.status.start_time
-        if seconds is None or start is None or self.obj.spec.suspend or self.obj.holds("Suspended"):
+        if seconds is None or start is None or self.obj.spec.suspend:
             return None
         return state.time_of(start) + seconds * SECOND
 

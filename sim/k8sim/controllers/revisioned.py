@@ -110,7 +110,7 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
             return False
         due: int = (pod.ready_changed_at or 0) + item.obj.spec.min_ready_seconds * SECOND
         if due > self.sim.now:
-            self.sim.at(due, self.look_at, item, place, cause)
+            self.sim.at(due + SECOND, self.look_at, item, place, cause)  # upstream's allowance
         return due <= self.sim.now
 
     def manage(self, item: N, cause: int) -> Process:
