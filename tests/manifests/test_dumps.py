@@ -29,7 +29,7 @@ from tests.support import (
     workload,
 )
 
-NODES = [node("n1", zone="a"), node("n2", zone="b"), node("n3", zone="c", labels={"gpu": "1"})]
+NODES = [node("n1", zone="a"), node("n2", zone="a"), node("n3", zone="a", labels={"gpu": "1"})]
 NOON = "2026-03-01T12:00:00Z"
 ON_GPUS = {
     "nodeAffinity": {

@@ -95,6 +95,11 @@ def test_an_alias_bomb_is_refused():
     assert "aliases expand past the limit" in complaint("\n".join(["a0: &a0 x", *levels]))
 
 
+def test_aliases_cannot_nest_past_the_limit():
+    levels = [f"a{n + 1}: &a{n + 1} [*a{n}]" for n in range(1200)]
+    assert "nested deeper" in complaint("\n".join(["a0: &a0 x", *levels]))
+
+
 @pytest.mark.parametrize("depth", [150, 100_000])
 def test_deep_nesting_is_refused(depth):
     nest = "[" * depth + "]" * depth
@@ -106,6 +111,7 @@ def test_deep_nesting_is_refused(depth):
 def test_too_many_objects_are_refused_before_any_is_read(monkeypatch):
     monkeypatch.setattr(limits, "OBJECTS", 2)
     assert "more than the limit of 2 objects" in complaint([{}, {}, {}])
+    assert "more than the limit of 2 objects" in complaint("\n---\n[" * 3)
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,10 @@ _WHOLLY_REDACTED = {
     *("mountOptions", "options", "parameters", "repository", "volumeAttributes"),
     *("binaryData", "data", "stringData"),
 }
+_VOLUMES_WITHOUT_OPTIONS = {
+    *("name", "configMap", "downwardAPI", "emptyDir", "hostPath"),
+    *("persistentVolumeClaim", "projected", "secret"),
+}
 _HARMLESS_WAITS = ("CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff")
 
 
@@ -77,27 +81,7 @@ def redact(manifest: T) -> T:
 
 def redact_json(value: Any, path: Sequence[str] = ()) -> Any:
     """A redacted copy of the part of an object at `path`, as in a patch. Indexes are ignored."""
-    keys = tuple(key for key in path if not key.isdecimal() and key != "-")
-    match keys, value:
-        case (*_, "preStop" | "postStart", "exec", "command"), list() if sleep := _as_sleep(
-            tuple(map(str, value))
-        ):
-            return list(sleep)
-        case (*_, "annotations", key), str():
-            return redact_annotation(key, value)
-        case (*_, "httpGet", "path"), str():
-            return _redact_query(value)
-        case (*_, "labels" | "matchLabels" | "nodeSelector"), dict():
-            return value
-        case (*_, "labels" | "matchLabels" | "nodeSelector", _), _:
-            return value
-        case _ if keys[-2:] == ("env", "value") or _WHOLLY_REDACTED.intersection(keys):
-            return _redact_all(value)
-        case _, dict():
-            return {key: redact_json(item, (*keys, key)) for key, item in value.items()}
-        case _, list():
-            return [redact_json(item, keys) for item in value]
-    return value
+    return _redact_part(value, tuple(key for key in path if not key.isdecimal() and key != "-"))
 
 
 def readable_template(revision: ControllerRevision) -> PodTemplate | None:
@@ -123,7 +107,10 @@ def redact_pod_spec(spec: PodSpec) -> None:
     for container in spec.init_containers + spec.containers:
         _redact_container(container)
     if spec.volumes:
-        spec.volumes = tuple(map(redact_json, spec.volumes))
+        spec.volumes = tuple(
+            volume if volume.keys() <= _VOLUMES_WITHOUT_OPTIONS else redact_json(volume)
+            for volume in spec.volumes
+        )
     if spec.ephemeral_containers:
         spec.ephemeral_containers = _redact_all(spec.ephemeral_containers)
 
@@ -135,6 +122,29 @@ def redact_pod_status(status: PodStatus) -> None:
             for detail in (state.waiting, state.terminated):
                 if detail and detail.message and detail.reason not in _HARMLESS_WAITS:
                     detail.message = redact_text(detail.message)
+
+
+def _redact_part(value: Any, keys: tuple[str, ...]) -> Any:
+    match keys, value:
+        case (*_, "preStop" | "postStart", "exec", "command"), list() if sleep := _as_sleep(
+            tuple(map(str, value))
+        ):
+            return list(sleep)
+        case (*_, "annotations", key), str():
+            return redact_annotation(key, value)
+        case (*_, "httpGet", "path"), str():
+            return _redact_query(value)
+        case (*_, "labels" | "matchLabels" | "nodeSelector"), dict():
+            return value
+        case (*_, "labels" | "matchLabels" | "nodeSelector", _), _:
+            return value
+        case _ if keys[-2:] == ("env", "value") or _WHOLLY_REDACTED.intersection(keys):
+            return _redact_all(value)
+        case _, dict():
+            return {key: _redact_part(item, (*keys, key)) for key, item in value.items()}
+        case _, list():
+            return [_redact_part(item, keys) for item in value]
+    return value
 
 
 @lru_cache(maxsize=4096)
@@ -169,7 +179,7 @@ def _redact_handler(handler: Handler, *, keep_sleep: bool = False) -> None:
         command = handler.exec.command
         handler.exec.command = (keep_sleep and _as_sleep(command)) or _redact_words(command)
     if handler.http_get:
-        handler.http_get = redact_json(handler.http_get, ("httpGet",))
+        handler.http_get = _redact_part(handler.http_get, ("httpGet",))
 
 
 def _redact_query(url: str) -> str:

@@ -4,6 +4,9 @@ Nothing is validated or admitted, since a real API server has done both.
 """
 
 from datetime import datetime
+from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from k8sim.api.defaults import with_defaults
 from k8sim.api.pod_defaults import with_template_defaults
@@ -25,22 +28,29 @@ from k8sim_events.facts.pods import (
 )
 from k8sim_events.facts.workloads import WorkloadCreated
 from k8sim_events.objects.kinds import Manifest
-from k8sim_events.objects.meta import find_condition
+from k8sim_events.objects.meta import find_condition, make_ref
 from k8sim_events.objects.node import Node
-from k8sim_events.objects.pod import ContainerStatus, Pod, StateDetail
+from k8sim_events.objects.pod import ContainerStatus, Pod, PodSpec, StateDetail
 from k8sim_events.objects.redaction import readable_template, revision_data
+from k8sim_events.objects.shape import Shape
 from k8sim_events.objects.workloads import ControllerRevision, DaemonSet, Workload
 from k8sim_events.state import ContainerRecord, LivePod, Record, State
 from k8sim_events.state.machine import HEARTBEAT, Fault
+
+Shapes: TypeAlias = dict[int, Shape]
+"""A cache to keep over many calls. The reader lets replicas share containers, which are its key."""
 
 _FAULT_BY_READINESS: dict[str, Fault] = {"Unknown": "power", "False": "kubelet"}
 _ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
 
 
-def restore(sim: Simulation, api: Api, manifest: Manifest, cause: int) -> Record:
+def restore(
+    sim: Simulation, api: Api, manifest: Manifest, cause: int, shapes: Shapes | None = None
+) -> Record:
     """Emit the events that leave `manifest` in the state. Its owners must be there first."""
     if isinstance(manifest, Pod):
-        return _restore_pod(sim, api, manifest, cause)
+        shape = _shape_of(api, manifest.spec, {} if shapes is None else shapes)
+        return _restore_pod(sim, api, manifest, shape, cause)
     # An older server may have left out a default; a later update must not look like a change.
     obj = with_defaults(manifest)
     if isinstance(obj, ControllerRevision) and (template := readable_template(obj)):
@@ -61,23 +71,23 @@ def restore(sim: Simulation, api: Api, manifest: Manifest, cause: int) -> Record
     return sim.state.objects[obj.ref]
 
 
-def _restore_pod(sim: Simulation, api: Api, manifest: Pod, cause: int) -> LivePod:
-    state, status = sim.state, manifest.status
-    pod = manifest.detached()
-    pod.metadata.namespace = pod.namespace or "default"
-    node, pod.spec.node_name = pod.spec.node_name, ""
+def _shape_of(api: Api, given: PodSpec, shapes: Shapes) -> Shape:
+    spec = replace(given, node_name="")
+    shape = shapes.get(id(spec.containers))
+    if shape is None or shape.spec != spec:
+        shape = shapes[id(spec.containers)] = api.shape_of(spec)
+    return shape
+
+
+def _restore_pod(sim: Simulation, api: Api, pod: Pod, shape: Shape, cause: int) -> LivePod:
+    state, status, node = sim.state, pod.status, pod.spec.node_name
+    namespace = pod.namespace or "default"
     created_at = _time(state, pod.metadata.creation_timestamp, 0)
-    workload = state.workload_of(pod.namespace, pod.controller)
+    workload = state.workload_of(namespace, pod.controller)
     created = PodCreated(
-        api.shape_of(pod.spec),
-        pod.labels,
-        pod.annotations,
-        pod.owners,
-        workload,
-        pod.uid,
-        created_at,
+        shape, pod.labels, pod.annotations, pod.owners, workload, pod.uid, created_at
     )
-    born = sim.emit(pod.ref, created, cause)
+    born = sim.emit(make_ref("Pod", namespace, pod.name), created, cause)
     live = state.pods[created.subject]
     if node:
         bound_at = _time(state, status.start_time, created_at)

@@ -4,10 +4,10 @@ A dump's replicas differ only in their node and in the random name of their toke
 """
 
 import re
-from copy import copy
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from k8sim.manifests.decoding import decoder
 from k8sim.manifests.loose_parts import check_loose_parts
@@ -59,8 +59,7 @@ class PodDecoder:
             redact_pod_spec(spec)
             self._specs[key] = spec
         if node:
-            pod.spec = copy(spec)
-            pod.spec.node_name = node
+            pod.spec = replace(spec, node_name=node)
         redact_metadata(pod.metadata)
         redact_pod_status(pod.status)
         return pod

@@ -1,5 +1,6 @@
 """Gathers the objects of files and folders into a `Bundle`."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -37,7 +38,7 @@ _decode_header = decoder(Header | list[msgspec.Raw] | None)
 def read_bundle(path: Path, shown_as: str, recursive: bool = True) -> Bundle:
     """The objects in a file or a folder. Messages call it `shown_as`."""
     reader = _Reader()
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         reader.read_folder(path, shown_as, recursive)
     else:
         reader.read(read_bytes(path, shown_as), shown_as, _kind_by_path(path))

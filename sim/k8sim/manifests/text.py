@@ -45,6 +45,8 @@ def read_bytes(path: Path, shown_as: str) -> bytes:
         raise InputError(f"{shown_as}: cannot be read: {reason}") from None
     except UnicodeError:
         raise InputError(f"{shown_as}: not text; save it as UTF-8") from None
+    except ValueError:
+        raise InputError(f"{shown_as!r} is not a file name") from None
 
 
 def _unpack(path: Path, shown_as: str, most: int) -> bytes:
@@ -75,7 +77,10 @@ def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], objec
 
 
 def _yaml_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
-    return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
+    try:
+        return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
+    except RecursionError:  # by aliases of aliases
+        raise too_deep(source) from None
 
 
 def _json_error(data: bytes, source: str, problem: str) -> InputError:
@@ -132,11 +137,13 @@ def parse_document(text: str, source: str) -> Any:
 
 
 def _only_document(data: bytes, source: str) -> Any:
-    documents = [value for value in parse_yaml(data, source, _refuse) if value is not None]
+    documents = [body for body in _yaml_documents(data, source, _refuse) if body != b"null"]
     if len(documents) > 1:
         raise InputError(f"{source}: holds {len(documents)} documents, where one is expected")
-    # Through JSON, so that what aliases shared is separate.
-    return msgspec.json.decode(msgspec.json.encode(documents[0])) if documents else None
+    if not documents:
+        return None
+    check_depth(documents[0], source)
+    return msgspec.json.decode(documents[0])
 
 
 def _refuse(duplicate: str) -> NoReturn:

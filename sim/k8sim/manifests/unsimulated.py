@@ -7,6 +7,7 @@ import msgspec
 
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.batch import Job
+from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import PodSpec
@@ -40,6 +41,12 @@ _CUSTOM_WORKLOAD = "it makes no pods, though those that a dump holds for it are 
 _WORKLOAD_KEYS = {"replicas", "instances", "template", "podTemplate", "jobTemplate"}
 _SIMULATED_FINALIZERS = ("kubernetes.io/p", "batch.kubernetes.io/", "service.kubernetes.io/")
 
+_NAMESPACE_PLACEMENT = {
+    "openshift.io/node-selector",
+    "scheduler.alpha.kubernetes.io/defaultTolerations",
+    "scheduler.alpha.kubernetes.io/node-selector",
+}
+
 _POD_FIELDS: dict[str, Callable[[PodSpec], object]] = {
     "readinessGates are not simulated: they count as passed": lambda spec: spec.readiness_gates,
     f"resourceClaims are not simulated: {_DEVICES}": lambda spec: spec.resource_claims,
@@ -51,6 +58,9 @@ _FIELDS: dict[str, Callable[[Manifest], object]] = {
     ),
     "managedBy is not simulated: the built-in controller runs the Job": lambda obj: (
         isinstance(obj, Job) and obj.spec.managed_by not in (None, "kubernetes.io/job-controller")
+    ),
+    "a namespace's default node selector and tolerations are not given to new pods": lambda obj: (
+        isinstance(obj, Namespace) and not _NAMESPACE_PLACEMENT.isdisjoint(obj.annotations)
     ),
     "attach limits are not simulated: a node may attach any number of volumes": lambda obj: (
         isinstance(obj, Node)

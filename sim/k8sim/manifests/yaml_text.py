@@ -40,6 +40,8 @@ def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) 
             f"{source}: larger than the limit of {limits.YAML_BYTES >> 20} MiB for YAML; "
             "save it with `-o json`"
         )
+    if data.count(b"\n---") + data.count(b"\n- ") > limits.OBJECTS:  # sooner than by parsing
+        raise InputError(f"{source}: more than the limit of {limits.OBJECTS:,} objects")
     try:
         return list(_Builder(data, source, on_duplicate).documents())
     except yaml.MarkedYAMLError as error:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from k8sim.api import Api, Refused
 from k8sim.api.defaults import with_defaults
-from k8sim.api.restore import restore
+from k8sim.api.restore import Shapes, restore
 from k8sim.api.validation import validate
 from k8sim.engine import Simulation
 from k8sim.manifests import Bundle, Document
@@ -39,10 +39,11 @@ def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
         *inventory.documents["PriorityClass"].values(),
     )
     api.create_built_ins(cause, {document.manifest.ref for document in given})
+    shapes: Shapes = {}
     for kind in KINDS:
         for document in sorted(inventory.documents[kind].values(), key=_turn):
             try:
-                _add(sim, api, document, cause)
+                _add(sim, api, document, cause, shapes)
             except Refused as refusal:
                 obj = document.manifest
                 name = obj.name or obj.metadata.generate_name
@@ -56,7 +57,7 @@ def newest_timestamp(bundle: Bundle) -> datetime | None:
     return newest and newest.astimezone(UTC).replace(microsecond=0)
 
 
-def _add(sim: Simulation, api: Api, document: Document, cause: int) -> None:
+def _add(sim: Simulation, api: Api, document: Document, cause: int, shapes: Shapes) -> None:
     obj = document.manifest
     if not document.server_written:
         if isinstance(obj, Node):  # for its heartbeat's phase
@@ -72,7 +73,7 @@ def _add(sim: Simulation, api: Api, document: Document, cause: int) -> None:
         obj.metadata.resource_version or INFERRED in obj.annotations
     ):
         validate(with_defaults(obj))  # a uid alone is easily typed
-    restore(sim, api, obj, cause)
+    restore(sim, api, obj, cause, shapes)
 
 
 def _turn(document: Document) -> tuple[bool, datetime]:
