@@ -2,7 +2,7 @@
 
 import pytest
 
-from k8sim_events.facts.containers import ContainerRestarted
+from k8sim_events.facts.containers import ContainerExited, ContainerRestarted
 from k8sim_events.facts.pods import PodReady
 from tests.support import events, node, play, pod, pods, workload
 
@@ -57,3 +57,11 @@ def test_a_scripted_crash_loop_goes_on_from_where_it_was():
     cluster[-1]["status"]["containerStatuses"][0]["restartCount"] = 3
     run = play(cluster, until="3m")
     assert [each.time / 1e6 for each in events(run, ContainerRestarted)] == [40, 40 + 4 + 80]
+
+
+def test_an_annotated_run_is_partly_over():
+    cluster = dump("")
+    cluster[-1]["metadata"]["annotations"] = {"sim/run-for": "100s"}
+    cluster[-1]["status"]["startTime"] = "2026-01-01T00:00:00Z"
+    run = play(cluster, until="1m", start="2026-01-01T00:00:48Z")
+    assert [each.time for each in events(run, ContainerExited)] == [52e6]

@@ -32,9 +32,9 @@ class Ailments:
         worker.broken = True
         if pod.controller and not young:
             self._unwell[_kin(pod)] = pod.phase == "Running", waits
+        whose = f"A pod of {pod.workload}" if pod.workload else pod.ref
         self._sim.notice(
-            f"{pod.workload or pod.ref} has a pod that was not Ready in the starting cluster."
-            " It stays so, with no further restarts.",
+            f"{whose} was not Ready in the starting cluster. It stays so, with no more restarts.",
             cause,
         )
 

@@ -103,7 +103,10 @@ class Lifecycle:
         elif pod.phase == "Running" and not waiting(pod):
             self._run(worker, cause)
             if worker.running:
-                self._await_exit(worker, cause)
+                since = max(pod.started_at or 0, pod.ready_changed_at or -LONGEST)
+                # A scenario's run-for counts from 0s, or a dump's old pods would all end at once.
+                timed = "sim/run-for" in pod.annotations
+                self._await_exit(worker, cause, self._sim.now - since if timed else 0)
         return True
 
     def _initialize(self, worker: Worker, cause: int, place: int = 0) -> None:
@@ -179,7 +182,7 @@ class Lifecycle:
         if worker.plan.script.run_for or pod.owners:
             self._await_exit(worker, cause)
 
-    def _await_exit(self, worker: Worker, cause: int) -> None:
+    def _await_exit(self, worker: Worker, cause: int, elapsed: int = 0) -> None:
         pod, script = worker.pod, worker.plan.script
         if script.run_for:
             time = self._planner.draw(script.run_for, "run-for", pod)
@@ -193,7 +196,7 @@ class Lifecycle:
         else:
             return
         if time is not None:
-            self._agenda.after(time, self._reach_end, worker, cause)
+            self._agenda.after(max(0, time - elapsed), self._reach_end, worker, cause)
 
     def _reach_end(self, worker: Worker, cause: int) -> None:
         pod, code = worker.pod, worker.plan.script.exit_code or 0

@@ -41,7 +41,7 @@ class VolumeController:
         self._free = FreeVolumes(sim)
         self._users = ClaimUsers(sim)
         self._queue = WorkQueue(sim, self._sync)
-        self._pod_claims = PodClaims(sim, api, self._free)
+        self._pod_claims = PodClaims(sim, api, self._free, self._users)
         self._unmatched: dict[str, None] = {}
         """Claims that a new volume, class or node may help."""
         self._places: dict[str, list[Node]] = {}
@@ -117,7 +117,7 @@ class VolumeController:
         bound = claim.status.phase == "Bound"
         if volume is None:
             if bound and self._sim.settling:
-                self._pod_claims.assume_volume(claim, self._users.of(claim.ref), cause)
+                self._pod_claims.assume_volume(claim, cause)
             elif bound:
                 self._sim.emit(claim.ref, VolumePhaseChanged("Lost"), cause)
             else:

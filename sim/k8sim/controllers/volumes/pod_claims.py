@@ -1,10 +1,8 @@
 """The claims that exist because a pod does: ephemeral volumes, and those that a dump left out."""
 
-from collections.abc import Iterable
-
 from k8sim.api import Api, Refused
 from k8sim.controllers.volumes import provisioning
-from k8sim.controllers.volumes.inventory import FreeVolumes
+from k8sim.controllers.volumes.inventory import ClaimUsers, FreeVolumes, claim_ref
 from k8sim.engine import Simulation, WorkQueue
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
 from k8sim_events.facts.pods import PodCreated, PodRemoved
@@ -14,7 +12,6 @@ from k8sim_events.objects.meta import ObjectMeta, OwnerReference
 from k8sim_events.objects.pod import Volume
 from k8sim_events.objects.storage import (
     ClaimSpec,
-    PersistentVolume,
     PersistentVolumeClaim,
     claims_of,
     ephemeral_template,
@@ -23,11 +20,12 @@ from k8sim_events.state import LivePod
 
 
 class PodClaims:
-    def __init__(self, sim: Simulation, api: Api, free: FreeVolumes) -> None:
+    def __init__(self, sim: Simulation, api: Api, free: FreeVolumes, users: ClaimUsers) -> None:
         self._sim = sim
         self._state = sim.state
         self._api = api
         self._free = free
+        self._users = users
         self._queue = WorkQueue(sim, self._sync)
         self._blocked: dict[str, str] = {}
         """For an ephemeral claim that another pod still owns, the pod that wants its name."""
@@ -56,18 +54,22 @@ class PodClaims:
 
     def _sync(self, ref: str, cause: int) -> None:
         pod = self._state.pods.get(ref)
-        if pod is None or pod.finished:
+        if pod is None:
             return
+        # Only a dump's pod comes with a past, and to have one it must have had its volumes.
+        was_placed = pod.bound_at is not None and (pod.phase != "Pending" or pod.bound_at < 0)
         for name, volume in claims_of(pod.name, pod.spec).items():
             claim = self._state.get(PersistentVolumeClaim, pod.namespace, name)
+            if "ephemeral" in volume and pod.finished:
+                continue
             if "ephemeral" in volume and claim is None:
                 claim = self._create_ephemeral(pod, name, volume, cause)
             elif "ephemeral" in volume and claim and not is_for(claim, pod):
                 self._blocked[claim.ref] = ref
-            if pod.phase == "Running":  # in a dump, since it is new: so its claims were bound
+            if was_placed:
                 claim = claim or self._assume_claim(pod, name, cause)
                 if not claim.spec.volume_name:
-                    self.assume_volume(claim, [pod], cause)
+                    self.assume_volume(claim, cause)
 
     def _create_ephemeral(
         self, pod: LivePod, name: str, volume: Volume, cause: int
@@ -84,7 +86,10 @@ class PodClaims:
 
     def _assume_claim(self, pod: LivePod, name: str, cause: int) -> PersistentVolumeClaim:
         meta = ObjectMeta(name, pod.namespace)
-        spec = ClaimSpec(("ReadWriteOnce",), Resources({"storage": "1Gi"}))
+        users = self._users.of(claim_ref(pod.namespace, name))
+        shared = len({user.node for user in users if user.phase == "Running"}) > 1
+        mode = "ReadWriteMany" if shared else "ReadWriteOnce"
+        spec = ClaimSpec((mode,), Resources({"storage": "1Gi"}))
         claim = PersistentVolumeClaim(api_version="v1", metadata=meta, spec=spec)
         volume = self._free.naming(claim.ref)
         if volume and volume.spec.claim_ref:
@@ -99,14 +104,10 @@ class PodClaims:
             self._sim.emit(claim.ref, ClaimBound(volume.name), made)
         return self._state.in_namespace(PersistentVolumeClaim, pod.namespace)[name]
 
-    def assume_volume(
-        self, claim: PersistentVolumeClaim, users: Iterable[LivePod], cause: int
-    ) -> None:
+    def assume_volume(self, claim: PersistentVolumeClaim, cause: int) -> None:
         """Give a claim that was bound the volume that the dump does not hold."""
-        if self._state.get(PersistentVolume, "", claim.spec.volume_name):
-            return
         self.found_gaps = True
-        names = [pod.node for pod in users if pod.node]
+        names = [pod.node for pod in self._users.of(claim.ref) if pod.node]
         names.append(claim.annotations.get("volume.kubernetes.io/selected-node", ""))
         self._sim.notice(
             "The starting cluster lacks claims or volumes that were in use. Each is taken to be"

@@ -82,8 +82,9 @@ def provision(
         r.key for term in storage_class.allowed_topologies for r in term.match_label_expressions
     ]
     if _ON_THE_NODE.search(driver):
-        spec.local, kind = HostSource(f"/volumes/{claim.name}"), "directories on a node"
-        keys = [HOSTNAME] if waits_for_consumer(storage_class) else keys
+        spec.host_path, kind = HostSource(f"/volumes/{claim.name}"), "directories on any node"
+        if waits_for_consumer(storage_class):
+            keys, kind = [HOSTNAME], "directories that stay on one node"
     elif _ON_THE_NETWORK.search(driver) or "ReadWriteMany" in claim.spec.access_modes:
         spec.csi, kind = CsiSource(driver), "volumes that every zone can reach"
     else:

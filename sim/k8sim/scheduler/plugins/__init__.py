@@ -16,6 +16,9 @@ from k8sim.scheduler.plugins.pod_topology_spread import PodTopologySpread
 from k8sim.scheduler.plugins.priority_sort import PrioritySort
 from k8sim.scheduler.plugins.scheduling_gates import SchedulingGates
 from k8sim.scheduler.plugins.taint_toleration import TaintToleration
+from k8sim.scheduler.plugins.volume_binding import VolumeBinding
+from k8sim.scheduler.plugins.volume_restrictions import VolumeRestrictions
+from k8sim.scheduler.plugins.volume_zone import VolumeZone
 
 P = TypeVar("P", bound=type[Plugin])
 
@@ -57,6 +60,9 @@ _registry: dict[str, type[Plugin]] = {
         NodeAffinity,
         NodePorts,
         NodeResourcesFit,
+        VolumeRestrictions,
+        VolumeBinding,
+        VolumeZone,
         PodTopologySpread,
         InterPodAffinity,
         DynamicResources,

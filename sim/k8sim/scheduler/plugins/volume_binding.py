@@ -1,0 +1,137 @@
+"""VolumeBinding: a node must reach the pod's volumes, or one that each unbound claim can get."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from k8sim.controllers.volumes import provisioning
+from k8sim.controllers.volumes.inventory import FreeVolumes, storage
+from k8sim.controllers.volumes.pod_claims import is_for
+from k8sim.scheduler.arrays import Mask, Rows
+from k8sim.scheduler.columns import Column
+from k8sim.scheduler.plugin import Rejection
+from k8sim.scheduler.plugins.node_affinity import selected
+from k8sim.scheduler.plugins.volume_claims import ClaimsPlugin, has_claims
+from k8sim.scheduler.pods import PodInfo
+from k8sim_events.facts import Event
+from k8sim_events.facts.objects import Annotated, ObjectCreated, Reconfigured, Relabelled
+from k8sim_events.facts.volumes import ClaimBound, VolumePhaseChanged, VolumeProvisioned
+from k8sim_events.objects.node import Node
+from k8sim_events.objects.placement import Affinity, NodeAffinity, NodeSelector
+from k8sim_events.objects.pod import PodSpec
+from k8sim_events.objects.storage import (
+    PersistentVolume,
+    PersistentVolumeClaim,
+    StorageClass,
+    claims_of,
+)
+
+_OUT_OF_REACH = "node(s) didn't match PersistentVolume's node affinity"
+_NONE_TO_BIND = "node(s) didn't find available persistent volumes to bind"
+
+_Offer = tuple[PersistentVolume | StorageClass, Mask]
+"""A free volume, or a class to make one of, and the rows on which a claim would take it."""
+
+
+class VolumeBinding(ClaimsPlugin):
+    wake_on = (ObjectCreated, Annotated, Reconfigured, Relabelled, ClaimBound, VolumePhaseChanged)
+
+    def setup(self) -> None:
+        self._free = FreeVolumes(self.sim)
+        self._reaches: dict[NodeSelector | None, Column | None] = {}
+
+    def refusal(self, pod: PodInfo) -> str:
+        """Mirrors podHasPVCs and PreFilter."""
+        state = self.sim.state
+        for name, volume in claims_of(pod.name, pod.spec).items():
+            claim = state.get(PersistentVolumeClaim, pod.namespace, name)
+            called = f'persistentvolumeclaim "{name}"'
+            if claim is None and "ephemeral" in volume:
+                return f"waiting for ephemeral volume controller to create the {called}"
+            if claim is None:
+                return f"{called} not found"
+            if claim.status.phase == "Lost":
+                return f'{called} bound to non-existent persistentvolume "{claim.spec.volume_name}"'
+            if claim.metadata.deletion_timestamp:
+                return f"{called} is being deleted"
+            if "ephemeral" in volume and not is_for(claim, pod.live):
+                return (
+                    f"PVC {pod.namespace}/{name} was not created for pod"
+                    f" {pod.namespace}/{pod.name} (pod is not owner)"
+                )
+        for claim in self._unbound(pod):
+            waits = provisioning.waits_for_consumer(provisioning.class_of(claim, state))
+            if claim.spec.volume_name or not waits:
+                return "pod has unbound immediate PersistentVolumeClaims"
+        return ""
+
+    def filter(self, pod: PodInfo, rows: Rows) -> Mask | None:
+        failed = [rejection.nodes for rejection in self.rejections(pod, rows)]
+        return ~np.logical_or.reduce(failed) if failed else None
+
+    def rejections(self, pod: PodInfo, rows: Rows) -> Iterator[Rejection]:
+        if reaches := [self._reach(v.reach, rows) for v in self.volumes(pod) if v.reach]:
+            yield Rejection(_OUT_OF_REACH, ~np.logical_and.reduce(reaches), False)
+        if unserved := [left for _, _, left in self._offers(pod, rows)]:
+            yield Rejection(_NONE_TO_BIND, np.logical_or.reduce(unserved), False)
+
+    def reserve(self, pod: PodInfo, row: int) -> str | None:
+        """Upstream only assumes the bindings here, and makes them a moment later."""
+        if has_claims(pod):
+            node, cause = self.nodes.node(row), pod.live.born
+            for claim, [(source, _)], _ in list(self._offers(pod, np.array([row]))):
+                if isinstance(source, StorageClass):
+                    provisioning.provision(self.sim, claim, source, node, cause)
+                else:
+                    self.sim.emit(claim.ref, ClaimBound(source.name), cause)
+        return None
+
+    def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
+        if isinstance(record, PersistentVolumeClaim):
+            return record.namespace == pod.namespace and record.name in claims_of(
+                pod.name, pod.spec
+            )
+        if isinstance(record, PersistentVolume):
+            return not isinstance(event, VolumeProvisioned)
+        return isinstance(record, Node | StorageClass)
+
+    def _unbound(self, pod: PodInfo) -> list[PersistentVolumeClaim]:
+        claims = [claim for claim in self.claims(pod) if claim.status.phase != "Bound"]
+        return sorted(claims, key=lambda claim: storage(claim.spec.resources.requests))
+
+    def _offers(
+        self, pod: PodInfo, rows: Rows
+    ) -> Iterator[tuple[PersistentVolumeClaim, list[_Offer], Mask]]:
+        """Each unbound claim, what it would get, and where nothing. Mirrors FindPodVolumes."""
+        taken: dict[str, Mask] = {}
+        for claim in self._unbound(pod):
+            reserved = self._free.reserved_for(claim)
+            sources: list[PersistentVolume | StorageClass] = (
+                [reserved] if reserved else [*self._free.matching(claim)]
+            )
+            storage_class = provisioning.class_of(claim, self.sim.state)
+            if storage_class and provisioning.can_provision(storage_class):
+                sources.append(storage_class)
+            offers, unserved = [], np.ones(len(rows), bool)
+            for source in sources:
+                if isinstance(source, StorageClass):
+                    takers = unserved & self._reach(provisioning.allowed_nodes(source), rows)
+                else:
+                    takers = unserved & self._reach(source.reach, rows)
+                    if (others := taken.get(source.name)) is not None:
+                        takers &= ~others
+                    taken[source.name] = takers if others is None else takers | others
+                if takers.any():
+                    offers.append((source, takers))
+                    unserved &= ~takers
+                    if not unserved.any():
+                        break
+            yield claim, offers, unserved
+
+    def _reach(self, selector: NodeSelector | None, rows: Rows) -> Mask:
+        if selector and selector not in self._reaches:
+            spec = PodSpec(affinity=Affinity(NodeAffinity(selector)))
+            self._reaches[selector] = selected(self.nodes, spec)
+        column = self._reaches.get(selector)
+        return np.ones(len(rows), bool) if column is None else column.values()[rows]
