@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from k8sim_events.analysis.source import Source, decode, shared
+from k8sim_events.analysis.source import Source, decode, shared, type_name
 from k8sim_events.analysis.spells import stack
 from k8sim_events.facts.run import ClusterLoaded, FaultStruck, StepStarted
 
@@ -15,10 +15,9 @@ def with_roots(source: Source, rows: pl.DataFrame, seq: str) -> pl.DataFrame:
     if rows[seq].count() == 0:
         return rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in _SCHEMA.items())
     rows = rows.with_columns(root_seq=_roots(source).gather(rows[seq]))
-    started = source.read((StepStarted, FaultStruck, ClusterLoaded), "type", "subject", "data")
-    usual = decode(started, text=pl.String).select(
+    usual = decode(_acts(source), text=pl.String).select(
         root_cause=pl.col("text").fill_null("the starting cluster"),
-        root_type="type",
+        root_type=type_name(),
         root_subject="subject",
         root_seq="seq",
     )
@@ -31,10 +30,17 @@ def with_roots(source: Source, rows: pl.DataFrame, seq: str) -> pl.DataFrame:
     return rows.join(told, on="root_seq", how="left", maintain_order="left")
 
 
+def _acts(source: Source) -> pl.DataFrame:
+    """What the scenario did. A step that waits for another is a root all the same."""
+    return source.read((StepStarted, FaultStruck, ClusterLoaded), "type", "subject", "data")
+
+
 @shared
 def _roots(source: Source) -> pl.Series:
     """Indexed by `seq`. Each round of pointer jumping halves the longest chain."""
-    causes = pl.concat([pl.Series([0]), source.log.frame(["cause"]).to_series()])
+    causes = pl.concat([pl.Series([0]), source.envelopes["cause"]]).scatter(
+        _acts(source)["seq"], None
+    )
     above = pl.select(pl.lit(causes).fill_null(pl.int_range(len(causes)))).to_series()
     while not (higher := above.gather(above)).equals(above):
         above = higher

@@ -4,7 +4,7 @@ import polars as pl
 
 from k8sim_events.analysis import lives, machines
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts
+from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts, type_name
 from k8sim_events.analysis.spells import OPEN
 from k8sim_events.facts.containers import PodDisplaced
 from k8sim_events.facts.nodes import DrainCompleted, DrainFailed, DrainStarted
@@ -112,7 +112,7 @@ def evictions(source: Source) -> pl.DataFrame:
         "workload",
         "node",
         source.time("seq").alias("time"),
-        pl.col("type").str.strip_prefix("Pod").alias("how"),
+        type_name().str.strip_prefix("Pod").alias("how"),
         pl.coalesce("by", "taint", "reason").alias("by"),
         "priority",
         duration(lost).alias("work_lost"),

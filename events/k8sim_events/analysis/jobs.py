@@ -12,6 +12,7 @@ from k8sim_events.analysis.source import (
     is_a,
     ref_parts,
     struct,
+    type_name,
 )
 from k8sim_events.facts.jobs import JobCompleted, JobFailed, JobFinished, JobPodCounted
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
@@ -42,7 +43,7 @@ def jobs(source: Source) -> pl.DataFrame:
         "born",
         owner=controller_of(at("manifest", "metadata", "ownerReferences"), ref_parts("subject")[1]),
     )
-    outcome = pl.col("type").replace_strict(_OUTCOMES, default="deleted")
+    outcome = type_name().replace_strict(_OUTCOMES, default="deleted")
     ended = (
         events.filter(is_a(JobFinished, ObjectDeleted))
         .filter(pl.col("born").is_first_distinct())

@@ -27,27 +27,32 @@ ENDINGS = (PodTerminating, PodFinished, PodRemoved)
 
 
 @shared
+def _created(source: Source) -> pl.DataFrame:
+    """Replicas are created alike. `form` is the first pod with the same namespace and data."""
+    events = source.read(PodCreated, "subject", "data")
+    return events.select(*ref_parts("subject")[1:], "data", pod="seq").with_columns(
+        form=pl.col("pod").first().over("namespace", "data")
+    )
+
+
+@shared
+def forms(source: Source) -> pl.DataFrame:
+    """The `namespace` and `data` of each `form`: far less to decode than there are pods."""
+    first = pl.col("pod") == pl.col("form")
+    return _created(source).filter(first).select("form", "namespace", "data")
+
+
+@shared
 def creations(source: Source) -> pl.DataFrame:
-    """`pod`, `namespace`, `name`, `shape`, `owner`, `workload`, `since`, and the event's `data`."""
-    created = source.read(PodCreated, "subject", "data").select(
-        *ref_parts("subject")[1:], "data", pod="seq"
+    """`pod`, `namespace`, `name`, `form`, `shape`, `owner`, `workload` and `since`."""
+    decoded = decode(
+        forms(source), shape=pl.String, owners=OWNERS, workload=pl.String, since=pl.Int64
+    ).with_columns(owner=controller_of(pl.col("owners"), pl.col("namespace")))
+    return (
+        _created(source)
+        .drop("data")
+        .join(decoded.drop("namespace", "owners"), on="form", maintain_order="left")
     )
-    # Replicas are created alike, so there is far less to decode than there are pods.
-    forms = decode(
-        created.select("namespace", "data").unique().with_columns(text="data"),
-        shape=pl.String,
-        owners=OWNERS,
-        workload=pl.String,
-        since=pl.Int64,
-    ).select(
-        "namespace",
-        "shape",
-        "workload",
-        "since",
-        data="text",
-        owner=controller_of(pl.col("owners"), pl.col("namespace")),
-    )
-    return created.join(forms, on=["namespace", "data"], how="left", maintain_order="left")
 
 
 @shared
@@ -74,6 +79,11 @@ def endings(source: Source) -> pl.DataFrame:
         .agg(pl.col("released").min(), retired=pl.col("seq").min())
     )
     return creations(source).select("pod").join(last, on="pod", how="left").fill_null(OPEN)
+
+
+def active(source: Source) -> pl.DataFrame:
+    """The spell in which each `pod` counts as a replica."""
+    return endings(source).select("pod", start="pod", end="retired")
 
 
 @shared

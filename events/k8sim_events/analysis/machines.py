@@ -4,7 +4,7 @@ import polars as pl
 
 from k8sim_events.analysis import lives
 from k8sim_events.analysis.source import LABELS, Source, at, decode, is_a, shared, struct
-from k8sim_events.analysis.spells import OPEN, add_up, merged, overlap, until_next
+from k8sim_events.analysis.spells import OPEN, add_up, merged, overlap, stack, until_next
 from k8sim_events.errors import InputError
 from k8sim_events.facts.nodes import (
     NodeDeleted,
@@ -115,6 +115,23 @@ def placements(source: Source) -> pl.DataFrame:
         .join(machines(source).group_by("node").agg(first=pl.min("machine")), on="node", how="left")
         .select("pod", "node", "bound", machine=pl.coalesce("machine", "first"))
     )
+
+
+@shared
+def stays(source: Source) -> pl.DataFrame:
+    """Spells in which a `pod` holds room on a `machine`."""
+    held = placements(source).join(lives.endings(source), on="pod")
+    held = held.select("pod", "node", "machine", start="bound", end="released")
+    # A pod that outlives its node is on the next one to take the name. Only those few pods are
+    # paired with every namesake.
+    gone = machines(source).select("machine", gone="end")
+    outliving = held.join(gone, on="machine").filter(pl.col("end") > pl.col("gone"))
+    later = overlap(
+        outliving.select("pod", "node", "end", start="gone"),
+        machines(source).select("node", "machine", "start", "end"),
+        "node",
+    )
+    return stack(overlap(held, lifetimes(source), "machine"), later).drop("node")
 
 
 def with_last_downtime(source: Source, rows: pl.DataFrame, seq: str) -> pl.DataFrame:

@@ -3,8 +3,8 @@
 import polars as pl
 
 from k8sim_events.analysis import lives, workloads
-from k8sim_events.analysis.source import Source, decode, duration, is_a, shared
-from k8sim_events.facts import Event, type_names
+from k8sim_events.analysis.source import Source, decode, duration, is_a, shared, type_name
+from k8sim_events.facts import Event
 from k8sim_events.facts.pods import (
     PodBound,
     PodFinished,
@@ -31,7 +31,7 @@ def pods(source: Source) -> pl.DataFrame:
         created=pl.coalesce("since", source.time_us("pod"))
     )
     latest = workloads.members(source).sort("start").filter(pl.col("pod").is_last_distinct())
-    table = created.drop("since", "data").update(latest, on="pod")
+    table = created.drop("since").update(latest, on="pod")
     for part in (
         lives.requests(source),
         lives.bindings(source).drop("bound"),
@@ -86,17 +86,14 @@ def last_refusals(source: Source) -> pl.DataFrame:
     return latest.select(pod="born", refusal="message")
 
 
-def how_terminated() -> pl.Expr:
-    """`Evicted` for the type PodEvicted, and so on."""
-    names = {name: name.removeprefix("Pod") for name in type_names(PodTerminating)}
-    return pl.col("type").replace(names)
-
-
 def _stages(source: Source) -> list[pl.DataFrame]:
     """When each `pod` first reached each stage. A dump tells of times before the run."""
     events = source.read(tuple(_STAGES.values()), "type", "born", "data")
     extras = {
-        "terminating": [how_terminated().alias("how"), pl.col("seq").alias("terminating_seq")],
+        "terminating": [
+            type_name().str.strip_prefix("Pod").alias("how"),
+            pl.col("seq").alias("terminating_seq"),
+        ],
         "finished": [
             pl.col("exit_code"),
             pl.col("reason").alias("finish_reason"),

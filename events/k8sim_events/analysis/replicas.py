@@ -65,7 +65,7 @@ def replicas(source: Source) -> pl.DataFrame:
 
 def _by_ref(minimum: Mapping[str, int], refs: list[str]) -> dict[str, int]:
     """Keys are `web`, `deploy/web`, `shop/web` or `Deployment/shop/web`. Later keys win."""
-    found = {}
+    found: dict[str, int] = {}
     for key, count in minimum.items():
         named = [ref for ref in refs if _names(key, ref)]
         if not named:

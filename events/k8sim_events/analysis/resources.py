@@ -12,6 +12,7 @@ from k8sim_events.analysis.spells import (
     timed,
     until_next,
 )
+from k8sim_events.errors import InputError
 from k8sim_events.facts.containers import UsageChanged
 from k8sim_events.facts.pods import PodStarted
 
@@ -22,6 +23,10 @@ _FIGURES = ["allocatable", "requested", "used", "stranded"]
 
 def resources(source: Source, by: str, resource: str) -> pl.DataFrame:
     """The step function of one resource."""
+    if resource not in (*_names(source), "pods"):
+        if not machines.allocatable(source, resource)["allocatable"].sum():
+            known = ", ".join(_names(source))
+            raise InputError(f"no node or pod has the resource {resource!r}; pods request {known}")
     sums = _by_machine(source, resource)
     sums = add_up(machines.grouped(source, sums, by), [by], _FIGURES)
     return changes_only(timed(source, sums), [by], _FIGURES).select(
@@ -34,10 +39,12 @@ def resources(source: Source, by: str, resource: str) -> pl.DataFrame:
 
 def utilisation(source: Source, by: str) -> pl.DataFrame:
     """Shares of what was allocatable over the run, for each resource that a pod requests."""
-    names = _requested(source)["requests"].map.keys().explode().drop_nulls()
-    return stack(
-        *(_shares(source, by, name) for name in dict.fromkeys([*_BASIC, *sorted(set(names))]))
-    )
+    return stack(*(_shares(source, by, name) for name in _names(source)))
+
+
+def _names(source: Source) -> list[str]:
+    requested = _requested(source)["requests"].map.keys().explode().drop_nulls().unique()
+    return list(dict.fromkeys([*_BASIC, *requested.sort()]))
 
 
 def _shares(source: Source, by: str, resource: str) -> pl.DataFrame:
@@ -75,13 +82,7 @@ def _requested(source: Source) -> pl.DataFrame:
 @shared
 def _stays(source: Source) -> pl.DataFrame:
     """Spells in which a `pod` of some `shape` holds room on a `machine`."""
-    stays = (
-        machines.placements(source)
-        .join(lives.endings(source), on="pod")
-        .join(lives.creations(source).select("pod", "shape"), on="pod")
-        .select("pod", "machine", "shape", start="bound", end="released")
-    )
-    return overlap(stays, machines.lifetimes(source), "machine")
+    return machines.stays(source).join(lives.creations(source).select("pod", "shape"), on="pod")
 
 
 @shared
@@ -125,8 +126,7 @@ def _sums(source: Source, names: list[str]) -> pl.DataFrame:
         return pl.lit(1) if name == "pods" else pl.col("requests").map.get(name)
 
     def used(name: str) -> pl.Expr:
-        measured = pl.col("usage").is_not_null() & (name != "pods")
-        return pl.when(measured).then(pl.col("usage").map.get(name)).otherwise(f"requested {name}")
+        return pl.coalesce(pl.col("usage").map.get(name), f"requested {name}")
 
     where = ("machine", "start", "end")
     shapes = _requested(source).select("shape", *(asked(n).alias(f"requested {n}") for n in names))

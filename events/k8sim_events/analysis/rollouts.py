@@ -4,7 +4,7 @@ import polars as pl
 
 from k8sim_events.analysis import replicas, workloads
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts
+from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts, type_name
 from k8sim_events.analysis.spells import OPEN, add_up, stack, timed, until_next
 from k8sim_events.facts.objects import ObjectDeleted
 from k8sim_events.facts.run import ClockStarted
@@ -17,7 +17,7 @@ def rollouts(source: Source) -> pl.DataFrame:
     clock_started = source.read(ClockStarted)["seq"].min() or 0
     spells = (
         until_next(events.filter(~is_a(RolloutStalled)), "born")
-        .with_columns(next=pl.when(pl.col("end") < OPEN).then(pl.col("type").shift(-1)))
+        .with_columns(next=pl.when(pl.col("end") < OPEN).then(type_name().shift(-1)))
         .filter(is_a(RolloutStarted) & (pl.col("end") > clock_started))
         .sort("start")
         .join_asof(

@@ -85,17 +85,13 @@ def _labels(text: str) -> dict[str, str]:
 @shared
 def selected(source: Source) -> pl.DataFrame:
     """Spells in which a `subject` selects a `pod`, with the `selector` that does it."""
-    relabelled = source.read(Relabelled, "subject", "born", "data").filter(
-        pl.col("subject").str.starts_with("Pod/")
+    relabelled = source.read(Relabelled, "subject", "born", "data")
+    relabelled = relabelled.filter(pl.col("subject").str.starts_with("Pod/")).select(
+        "seq", "data", ref_parts("subject")[1], pod="born", form="seq"
     )
-    labels = until_next(
-        stack(
-            lives.creations(source).select("pod", "namespace", "data", seq="pod"),
-            relabelled.select("seq", "data", ref_parts("subject")[1], pod="born"),
-        ),
-        "pod",
-    )
-    forms = labels.select("namespace", "data").unique().with_columns(text="data")
-    matches = matching(source, decode(forms, labels=LABELS)).rename({"text": "data"})
-    pods = labels.join(matches, on=["namespace", "data"]).drop("data")
+    forms = stack(lives.forms(source), relabelled.select("form", "namespace", "data"))
+    matches = matching(source, decode(forms, labels=LABELS))
+    created = lives.creations(source).select("pod", "form", seq="pod")
+    spells = until_next(stack(created, relabelled.select(created.columns)), "pod")
+    pods = spells.join(matches, on="form").drop("form")
     return overlap(pods, selectors(source), ["namespace", "selector"]).drop("namespace")

@@ -13,7 +13,7 @@ from k8sim_events.analysis.source import (
     shared,
     struct,
 )
-from k8sim_events.analysis.spells import OPEN, add_up, merged, overlap, stack
+from k8sim_events.analysis.spells import OPEN, add_up, merged, overlap, stack, timed
 from k8sim_events.facts.workloads import TemplateChanged, WorkloadCreated
 
 _ZONAL = ("PreferSameZone", "PreferClose", "PreferSameNode")
@@ -21,6 +21,7 @@ _ONE = 2**40
 """Shares are summed as integers, in units of 1/_ONE, so that no error builds up over a run."""
 
 
+@shared
 def selectors(source: Source) -> pl.DataFrame:
     return selections.selectors(source).filter(selections.SERVICE).rename({"subject": "workload"})
 
@@ -44,10 +45,11 @@ def demand(source: Source) -> pl.DataFrame:
     linked = (
         backends(source).join(owners, on="pod").join(links, on=["behind", "selector"], how="semi")
     )
-    loose = backends(source).join(linked, on=["workload", "pod"], how="anti")
-    alive = lives.endings(source).select("pod", start="pod", end="retired")
-    loose = overlap(loose, alive, "pod")
-    ever = loose.group_by("workload", "selector").agg(pl.min("start"), end=pl.lit(OPEN))
+    loose = backends(source).join(linked, on=["selector", "pod"], how="anti")
+    loose = overlap(loose, lives.active(source), "pod")
+    ever = (
+        timed(source, loose).group_by("workload", "selector").agg(pl.min("start"), end=pl.lit(OPEN))
+    )
     expecting = overlap(ever, selectors(source), ["workload", "selector"])
     return stack(
         overlap(chosen, wanted, "behind").select("workload", "start", "end", "desired"),

@@ -4,7 +4,7 @@ import polars as pl
 
 from k8sim_events.analysis import lives, machines, workloads
 from k8sim_events.analysis.source import Source, duration, ref_parts
-from k8sim_events.analysis.spells import OPEN, add_up, changes_only, overlap, stack, timed
+from k8sim_events.analysis.spells import OPEN, add_up, changes_only, merged, overlap, stack, timed
 
 
 def skew(source: Source, by: str) -> pl.DataFrame:
@@ -14,15 +14,15 @@ def skew(source: Source, by: str) -> pl.DataFrame:
     """
     nodes = machines.grouped(source, machines.lifetimes(source), by).rename({by: "domain"})
     nodes = nodes.drop_nulls("domain")
-    placed = (
-        machines.placements(source)
-        .join(lives.endings(source), on="pod")
-        .select("pod", "machine", start="bound", end="retired")
+    placed = overlap(
+        overlap(machines.stays(source), lives.active(source), "pod"),
+        workloads.replica_pods(source),
+        "pod",
     )
-    placed = overlap(overlap(placed, workloads.replica_pods(source), "pod"), nodes, "machine")
+    placed = placed.join(nodes.select("machine", "domain"), on="machine")
     layers = _layers(add_up(placed.with_columns(pods=1), ["workload", "domain"], ["pods"]))
     present = add_up(nodes.with_columns(nodes=1), ["domain"], ["nodes"]).filter(pl.col("nodes") > 0)
-    everywhere = add_up(present.with_columns(domains=1), [], ["domains"])
+    everywhere = add_up(merged(present, "domain").with_columns(domains=1), [], ["domains"])
     parts = stack(
         layers.select("workload", "start", "end", most=1),
         overlap(layers, everywhere, "domains").select("workload", "start", "end", fewest=1),

@@ -1,12 +1,13 @@
 """A log as frames, each read once."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
 
-from k8sim_events.facts import Event, type_names
+from k8sim_events.facts import EVENT_TYPES, Event, type_names
+from k8sim_events.facts.base import PodEvent
 from k8sim_events.store.log import Log
 
 T = TypeVar("T")
@@ -16,8 +17,18 @@ LABELS = pl.Map(pl.String, pl.String)
 OWNERS = pl.List(pl.Struct({"kind": pl.String, "name": pl.String, "controller": pl.Boolean}))
 
 
+_TYPE = pl.Enum(list(EVENT_TYPES))
+_FEW = [name for name, kind in EVENT_TYPES.items() if not issubclass(kind, PodEvent)]
+"""The types whose text is read at one go: all but what befalls a pod after its creation."""
+_TEXT = ("subject", "data")
+
+
 class Source:
-    """Analyses place things by sequence number, and turn those into times last."""
+    """Analyses place things by sequence number, and turn those into times last.
+
+    Any read scans the store, at 0.07 s a million events before it returns a row. So most tables
+    make just two: the short columns of every event, and the text of `_FEW`.
+    """
 
     def __init__(self, log: Log) -> None:
         self.log = log
@@ -25,29 +36,48 @@ class Source:
         self.cache: dict[Hashable, Any] = {}
 
     @cached_property
-    def _times(self) -> pl.Series:
-        """Of each event, and then of the end. A run under way may have written past its end."""
-        times = self.log.frame(["time_us"]).to_series()
-        return pl.concat([times.filter(times <= self.end_us), pl.Series([self.end_us])])
+    def envelopes(self) -> pl.DataFrame:
+        """Every event up to the run's end, without its subject and data."""
+        frame = self.log.frame(["time_us", "type", "born", "node", "cause"])
+        frame = frame.head(frame["time_us"].search_sorted(self.end_us, side="right"))
+        return frame.with_columns(
+            pl.col("type").cast(_TYPE, strict=False), seq=pl.int_range(1, pl.len() + 1)
+        ).rechunk()
 
-    @property
-    def count(self) -> int:
-        return len(self._times) - 1
+    @cached_property
+    def _times(self) -> pl.Series:
+        """Of each event, and then of the end."""
+        return pl.concat([self.envelopes["time_us"], pl.Series([self.end_us])], rechunk=True)
 
     def read(self, bases: type[Event] | tuple[type[Event], ...], *columns: str) -> pl.DataFrame:
         """`seq` and `columns` of the events of these types and their subtypes, in order."""
         key = (bases, columns)
         if key not in self.cache:
-            types = type_names(*(bases if isinstance(bases, tuple) else (bases,)))
-            frame = self.log.frame(["seq", *columns], types)
-            self.cache[key] = frame.head(frame["seq"].search_sorted(self.count, side="right"))
+            self.cache[key] = self._read(bases if isinstance(bases, tuple) else (bases,), columns)
         found: pl.DataFrame = self.cache[key]
         return found
+
+    def _read(self, bases: tuple[type[Event], ...], columns: tuple[str, ...]) -> pl.DataFrame:
+        names = type_names(*bases)
+        text = [name for name in columns if name in _TEXT]
+        if text and set(names) <= set(_FEW):
+            return self._few.filter(is_a(*bases))[["seq", *columns]]
+        rows = self.envelopes[["seq", "type", "born", "node"]].filter(is_a(*bases))
+        if text and rows.is_empty():
+            rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in text)
+        elif text:
+            rows = rows.hstack(self.log.frame(text, names).head(len(rows)))
+        return rows[["seq", *columns]]
+
+    @cached_property
+    def _few(self) -> pl.DataFrame:
+        rows = self.envelopes.filter(pl.col("type").is_in(_FEW))
+        return rows.hstack(self.log.frame(_TEXT, _FEW).head(len(rows)))
 
     def time_us(self, seq: str | pl.Expr) -> pl.Expr:
         """When an event happened. A number past the last event stands for the end of the run."""
         seq = pl.col(seq) if isinstance(seq, str) else seq
-        index = seq.clip(upper_bound=self.count + 1) - 1
+        index = seq.clip(upper_bound=len(self._times)) - 1
         return pl.lit(self._times).gather(index).alias(seq.meta.output_name())
 
     def time(self, seq: str | pl.Expr) -> pl.Expr:
@@ -72,8 +102,13 @@ def duration(microseconds: str | pl.Expr) -> pl.Expr:
     return column.cast(pl.Duration("us"))
 
 
+@cache
 def is_a(*bases: type[Event]) -> pl.Expr:
     return pl.col("type").is_in(type_names(*bases))
+
+
+def type_name(column: str = "type") -> pl.Expr:
+    return pl.col(column).cast(pl.String)
 
 
 def decode(events: pl.DataFrame, **fields: Type) -> pl.DataFrame:

@@ -45,6 +45,9 @@ def stack(*frames: pl.DataFrame) -> pl.DataFrame:
 def add_up(spells: pl.DataFrame, by: Sequence[str], values: Sequence[str]) -> pl.DataFrame:
     """The sums of integer `values` over the spells that hold, as spells in order."""
     amounts = [pl.col(name).fill_null(0).cast(pl.Int64) for name in values]
+    # Sorting by an Enum takes a third of the time that sorting by its text does.
+    names = [key for key in by if spells.schema[key] == pl.String]
+    spells = spells.cast({key: pl.Enum(spells[key].unique().drop_nulls().sort()) for key in names})
     moves = pl.concat(
         [
             spells.select(*by, *amounts, seq="start"),
@@ -58,6 +61,7 @@ def add_up(spells: pl.DataFrame, by: Sequence[str], values: Sequence[str]) -> pl
         .filter(_last_of([*by, "seq"]))
         .with_columns(end=pl.when(_last_of(by)).then(OPEN).otherwise(pl.col("seq").shift(-1)))
         .filter(pl.col("seq") < OPEN)
+        .cast(dict.fromkeys(names, pl.String))
         .rename({"seq": "start"})
     )
 

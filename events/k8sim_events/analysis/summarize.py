@@ -28,7 +28,10 @@ from k8sim_events.facts.run import (
     StepSucceeded,
 )
 from k8sim_events.facts.workloads import PodCreationRefused, WorkloadCreated
+from k8sim_events.objects.batch import Job
+from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.policy import PodDisruptionBudget
+from k8sim_events.objects.workloads import DaemonSet, ReplicaSet, StatefulSet
 from k8sim_events.state import LivePod, State
 
 if TYPE_CHECKING:
@@ -49,7 +52,7 @@ _NAMED = 3
 
 def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
     info = run.info
-    told = list(run.log.events(types=type_names(*_TOLD), until=info.end_us))
+    told = list(run.log.events(types=set(type_names(*_TOLD)), until=info.end_us))
     workloads: list[WorkloadResult] = []
     jobs: list[JobResult] = []
     rollouts: list[UnfinishedRollout] = []
@@ -73,7 +76,8 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         steps=list(_steps(run, final, told, rollouts)),
         pending=_pending(final),
         refusals=_refusals(final, told),
-        notices=[event.message for event in told if isinstance(event, NoticeRaised)],
+        notices=[event.message for event in told if isinstance(event, NoticeRaised)]
+        + _routing_notices(final),
     )
 
 
@@ -82,7 +86,7 @@ def _has_workloads(run: Run) -> bool:
     return any(
         isinstance(event, WorkloadCreated | ControllerInferred)
         or event.subject.startswith(("Job/", "Service/"))
-        for event in run.log.events(types=sorted(types))
+        for event in run.log.events(types=types)
     )
 
 
@@ -130,8 +134,7 @@ def _drain_blockers(final: State, node: str, budgets: list[str], pods: list[str]
             ref += f", which ends the run with {healthy} healthy and needs {needed}"
         found.append(ref)
     if pods:
-        more = f" and {len(pods) - _NAMED} more" if len(pods) > _NAMED else ""
-        found.append(f"pods that had not left {node}: {', '.join(pods[:_NAMED])}{more}")
+        found.append(f"pods that had not left {node}: {_some(pods)}")
     return found
 
 
@@ -163,11 +166,47 @@ def _why_pending(final: State, pod: LivePod) -> str:
 
 
 def _refusals(final: State, told: list[Event]) -> list[Refusal]:
-    """Those that stand at the end: the controller has made no pod since."""
     latest = {e.subject: e for e in told if isinstance(e, PodCreationRefused)}
+    return [Refusal(ref, event.message) for ref, event in latest.items() if _stands(final, event)]
+
+
+def _stands(final: State, refusal: Event) -> bool:
+    """Whether the controller that was refused still lacks what it asked for."""
+    owner = final.objects.get(refusal.subject)
+    if owner is None or final.born[owner.ref] != refusal.born:
+        return False
+    family = final.family(owner.uid)
+    match owner:
+        case ReplicaSet() | StatefulSet():
+            return len(family.active) < owner.spec.replicas
+        case DaemonSet():
+            return len(family.active) < (owner.status.desired_number_scheduled or 0)
+        case Job():
+            return not owner.outcome and all(p.born < refusal.seq for p in family.pods.values())
+    return all(final.born[ref] < refusal.seq for ref in family.objects)
+
+
+def _routing_notices(final: State) -> list[str]:
+    """Settings of Services that would send requests otherwise than the tables take them to go."""
+    found: dict[str, list[str]] = {}
+    for service in final.all(Service):
+        spec = service.spec
+        settings = {
+            "a Local traffic policy": "Local"
+            in (spec.internal_traffic_policy, spec.external_traffic_policy),
+            "publishNotReadyAddresses": spec.publish_not_ready_addresses,
+            "the preference for the same node": spec.traffic_distribution == "PreferSameNode",
+            "topology-mode": "service.kubernetes.io/topology-mode" in service.annotations,
+        }
+        for setting, present in settings.items():
+            if present:
+                found.setdefault(setting, []).append(service.ref)
     return [
-        Refusal(ref, event.message)
-        for ref, event in latest.items()
-        if (owner := final.objects.get(ref))
-        and all(pod.born < event.seq for pod in final.family(owner.uid).pods.values())
+        f"The success and cross-zone shares leave out {setting}: {_some(refs)}."
+        for setting, refs in found.items()
     ]
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more

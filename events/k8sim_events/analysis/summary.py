@@ -66,7 +66,7 @@ class PendingPods(msgspec.Struct):
 
 
 class Refusal(msgspec.Struct):
-    """A controller that lacks pods at the end, because admission refused them."""
+    """A controller that lacks something at the end, because admission refused it."""
 
     controller: str
     message: str
@@ -204,7 +204,7 @@ def _pending(summary: Summary) -> Iterator[Line]:
 
 def _refusals(summary: Summary) -> Iterator[Line]:
     items = [[refusal.controller, refusal.message] for refusal in summary.refusals]
-    yield from _list("Pods that could not be created", items)
+    yield from _list("Refused by admission", items)
 
 
 def _notices(summary: Summary) -> Iterator[Line]:
@@ -213,7 +213,7 @@ def _notices(summary: Summary) -> Iterator[Line]:
 
 
 def _table(
-    headings: list[str], rows: Sequence[tuple[str, list[object]]], more: str, table: str
+    headings: list[str], rows: Sequence[tuple[str, Sequence[object]]], more: str, table: str
 ) -> Iterator[Line]:
     if not rows:
         return
