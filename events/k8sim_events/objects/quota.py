@@ -52,7 +52,7 @@ def object_charge(quota: ResourceQuota, obj: Manifest) -> Charge:
     if isinstance(obj, PersistentVolumeClaim):
         usage["requests.storage"] = millis(obj.spec.resources.requests.get("storage", 0))
         for name in (obj.plural, "requests.storage"):
-            usage[f"{obj.spec.storage_class_name}.storageclass.storage.k8s.io/{name}"] = usage[name]
+            usage[f"{obj.class_name}.storageclass.storage.k8s.io/{name}"] = usage[name]
     return _limited_by(quota, usage)
 
 

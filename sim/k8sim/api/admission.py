@@ -32,7 +32,6 @@ _DEFAULT_CLASS = (
     "storageclass.kubernetes.io/is-default-class",
     "storageclass.beta.kubernetes.io/is-default-class",
 )
-_LEGACY_CLASS = "volume.beta.kubernetes.io/storage-class"
 _NOT_READY_YET = Taint(NOT_READY, "NoSchedule")
 
 
@@ -137,6 +136,8 @@ def merge_label_keys(spec: PodSpec, labels: Mapping[str, str]) -> None:
         expressions = term.label_selector.match_expressions + rules(term.match_label_keys, "In")
         if isinstance(term, PodAffinityTerm):
             expressions += rules(term.mismatch_label_keys, "NotIn")
+        # The spec of a dump's pod has been through this once.
+        expressions = tuple(dict.fromkeys(expressions))
         selector = replace(term.label_selector, match_expressions=expressions)
         return replace(term, label_selector=selector)
 
@@ -159,7 +160,7 @@ def merge_label_keys(spec: PodSpec, labels: Mapping[str, str]) -> None:
 
 def set_default_storage_class(claim: PersistentVolumeClaim, state: State) -> None:
     """The DefaultStorageClass plugin. Of several defaults the newest wins, then the first name."""
-    if claim.spec.storage_class_name is not None or _LEGACY_CLASS in claim.annotations:
+    if claim.class_name is not None:
         return
     defaults = [
         each

@@ -68,6 +68,9 @@ class Budgets:
     def assume_scale(self, uid: str, replicas: int) -> None:
         """Give the size of a controller that is not in the state, such as a custom resource."""
         self._assumed[uid] = replicas
+        for ref in self._state.family(uid).pods:
+            for tally in self._entries.get(ref, _Entry()).tallies:
+                self._touch(tally, self._state.born[tally.budget.ref])
 
     def assess(self, budget: PodDisruptionBudget) -> None:
         """Bring its status up to date now, without waiting for its turn."""

@@ -17,7 +17,7 @@ from k8sim.api.pod_defaults import (
 from k8sim_events.objects.batch import CronJob, Job, JobSpec
 from k8sim_events.objects.grouping import Namespace, Service, ServiceSpec
 from k8sim_events.objects.kinds import Manifest
-from k8sim_events.objects.meta import IntOrPercent
+from k8sim_events.objects.meta import IntOrPercent, Labels
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.policy import (
@@ -56,14 +56,17 @@ def with_defaults(manifest: M) -> M:
     return obj
 
 
+def generated_labels(job: Job) -> Labels:
+    return {"job-name": job.name, JOB_NAME: job.name, "controller-uid": job.uid, JOB_UID: job.uid}
+
+
 def generate_job_selector(job: Job) -> None:
     """Tie a new Job to its pods by its UID, as the Job strategy's generateSelector does."""
     spec = job.spec
     if spec.manual_selector:
         return
     given = spec.template.metadata.labels
-    labels = {"job-name": job.name, JOB_NAME: job.name, "controller-uid": job.uid, JOB_UID: job.uid}
-    labels |= given
+    labels = generated_labels(job) | given
     if job.labels is given or not job.labels:  # upstream's defaulting makes the two one map
         job.metadata.labels = labels
     spec.template = replace(spec.template, metadata=replace(spec.template.metadata, labels=labels))

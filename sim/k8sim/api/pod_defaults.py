@@ -22,6 +22,8 @@ _FILE_MODE = {"defaultMode": 0o644}
 _CARRIED_DEFAULTS: dict[str, dict[str, Any]] = {
     "azureDisk": {"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared"},
     "fieldRef": {"apiVersion": "v1"},
+    "grpc": {"service": ""},
+    "hostPath": {"type": ""},
     "httpGet": {"path": "/", "scheme": "HTTP"},
     "iscsi": {"iscsiInterface": "default"},
     "rbd": {"pool": "rbd", "user": "admin", "keyring": "/etc/ceph/keyring"},
@@ -29,9 +31,11 @@ _CARRIED_DEFAULTS: dict[str, dict[str, Any]] = {
     "scaleIO": {"storageMode": "ThinProvisioned", "fsType": "xfs"},
     "serviceAccountToken": {"expirationSeconds": 3600},
     "spec": {"volumeMode": "Filesystem"},  # of an ephemeral volume's claim
+    "volumeClaimTemplate": {"metadata": {}},
 }
 _WITH_FILE_MODE = ("configMap", "downwardAPI", "projected", "secret")
 _QUANTITIES = ("divisor", "sizeLimit", "storage")
+_FREE_FORM = ("annotations", "labels", "matchLabels", "options", "volumeAttributes")
 
 
 def with_template_defaults(template: PodTemplate) -> PodTemplate:
@@ -40,7 +44,11 @@ def with_template_defaults(template: PodTemplate) -> PodTemplate:
 
 def with_spec_defaults(given: PodSpec) -> PodSpec:
     """What pods and templates both get."""
-    spec = with_containers(given, _container)
+    spec = replace(
+        given,
+        containers=tuple(_container(each, sidecar=False) for each in given.containers),
+        init_containers=tuple(_container(c, sidecar=c.is_sidecar) for c in given.init_containers),
+    )
     spec.dns_policy = spec.dns_policy or "ClusterFirst"
     spec.restart_policy = spec.restart_policy or "Always"
     spec.scheduler_name = spec.scheduler_name or "default-scheduler"
@@ -85,7 +93,7 @@ def with_containers(spec: PodSpec, change: Callable[[Container], Container]) -> 
 
 
 def canonical_list(resources: ResourceList) -> ResourceList:
-    return {name: canonical(quantity) for name, quantity in resources.items()}
+    return {name: canonical(quantity) for name, quantity in resources.items()} if resources else {}
 
 
 def canonical_resources(resources: Resources) -> Resources:
@@ -93,17 +101,25 @@ def canonical_resources(resources: Resources) -> Resources:
     return Resources(requests, limits, resources.claims or None)
 
 
-def _pod_container(container: Container, host_network: bool) -> Container:
-    resources, ports = container.resources, container.ports
+def pod_resources(given: Resources) -> Resources:
+    """A container's in a pod, where a limit stands in for a missing request."""
+    resources = canonical_resources(given)
     if resources.limits:
-        resources = replace(resources, requests=resources.limits | resources.requests)
+        resources.requests = resources.limits | resources.requests
+    return resources
+
+
+def _pod_container(container: Container, host_network: bool) -> Container:
+    ports = container.ports
     if host_network:
         ports = tuple(replace(p, host_port=p.host_port or p.container_port) for p in ports)
-    return replace(container, resources=resources, ports=ports)
+    return replace(container, resources=pod_resources(container.resources), ports=ports)
 
 
-def _container(given: Container) -> Container:
+def _container(given: Container, *, sidecar: bool) -> Container:
     container = copy(given)
+    # Any other restart rule of a container is behind a gate that is off, so the server drops it.
+    container.restart_policy, container.restart_policy_rules = "Always" if sidecar else "", None
     container.image_pull_policy = given.image_pull_policy or _pull_policy(given.image)
     container.termination_message_path = given.termination_message_path or "/dev/termination-log"
     container.termination_message_policy = given.termination_message_policy or "File"
@@ -144,7 +160,7 @@ def _handler(handler: H) -> H:
 def _probe(probe: Probe | None) -> Probe | None:
     return probe and replace(
         _handler(probe),
-        grpc=_carried(probe.grpc),
+        grpc=_carried(probe.grpc, "grpc"),
         timeout_seconds=probe.timeout_seconds or 1,
         period_seconds=probe.period_seconds or 10,
         success_threshold=probe.success_threshold or 1,
@@ -162,6 +178,8 @@ def _volume(given: Volume) -> Volume:
 
 def _carried(value: Carried, under: str = "") -> Carried:
     """An untyped part with its defaults, and without what means the same as leaving it out."""
+    if under in _FREE_FORM:
+        return value or None
     if isinstance(value, list | tuple):
         return [_carried(item) for item in value] or None
     if not isinstance(value, dict):
@@ -170,5 +188,5 @@ def _carried(value: Carried, under: str = "") -> Carried:
     return _CARRIED_DEFAULTS.get(under, {}) | {
         key: item
         for key, item in parts
-        if item not in (None, "") and (key, item) not in (("readOnly", False), ("metadata", {}))
+        if item not in (None, "") and (key, item) != ("readOnly", False)
     }

@@ -4,18 +4,16 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from k8sim.api import admission, limit_ranger
-from k8sim.api.admission import Denied
 from k8sim.api.budgets import Budgets
-from k8sim.api.builtin import BUILT_IN, IMMORTAL_NAMESPACES, SYSTEM_CLASSES, SYSTEM_NAMESPACES
+from k8sim.api.builtin import BUILT_IN, IMMORTAL_NAMESPACES, SYSTEM_CLASSES
 from k8sim.api.changes import changes
-from k8sim.api.defaults import generate_job_selector, with_defaults
-from k8sim.api.errors import already_exists, forbidden, not_found
+from k8sim.api.defaults import with_defaults
+from k8sim.api.errors import forbidden, not_found
 from k8sim.api.eviction import Evictions
-from k8sim.api.pod_admission import PodAdmission
-from k8sim.api.quotas import Quotas
+from k8sim.api.gate import Gate
+from k8sim.api.pod_defaults import with_pod_defaults
 from k8sim.engine import Simulation
-from k8sim_events.facts.base import generated_uid
+from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, OwnerChanged
 from k8sim_events.facts.pods import (
@@ -28,20 +26,20 @@ from k8sim_events.facts.pods import (
     PodTerminating,
 )
 from k8sim_events.facts.policy import NamespaceTerminating
+from k8sim_events.facts.volumes import DeletionRequested
 from k8sim_events.facts.workloads import WorkloadCreated
-from k8sim_events.objects.batch import Job
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
-from k8sim_events.objects.meta import ObjectMeta, OwnerReference, controller_among, make_ref
+from k8sim_events.objects.meta import ObjectMeta, OwnerReference, controller_among
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
-from k8sim_events.objects.policy import LimitRange, PriorityClass
+from k8sim_events.objects.policy import PriorityClass
 from k8sim_events.objects.shape import Shape
-from k8sim_events.objects.storage import PersistentVolumeClaim
+from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim
 from k8sim_events.objects.workloads import DaemonSet, Workload
 from k8sim_events.state import LivePod, Record, State
 
-_NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+_SIMULATED_FINALIZERS = ("kubernetes.io/pv-protection", "kubernetes.io/pvc-protection")
 
 
 class Api:
@@ -50,8 +48,8 @@ class Api:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._state = sim.state
-        self._pods = PodAdmission(sim)
-        self._quotas = Quotas(sim)
+        self._gate = Gate(sim)
+        self._last_template: tuple[Manifest, PodTemplate, ObjectMeta] | None = None
         self.budgets = Budgets(sim)
         self._evictions = Evictions(sim, self.budgets)
 
@@ -63,15 +61,15 @@ class Api:
 
     def shape_of(self, spec: PodSpec) -> Shape:
         """The one Shape of a spec that needs no admission, as a dump's pod has."""
-        return self._pods.shape_of(spec)
+        return self._gate.specs.shape_of(spec)
 
     def admit(self, manifest: Manifest) -> Manifest:
         """What `create` would store, without storing it."""
         if not isinstance(manifest, Pod):
-            return self._admit_object(manifest)
+            return self._gate.new_object(manifest)
         meta = manifest.metadata
         namespace = meta.namespace or "default"
-        name, shape = self._admit_pod(namespace, meta, manifest.spec)
+        name, shape = self._gate.new_pod(namespace, meta, manifest.spec)
         meta = ObjectMeta(name, namespace, "", "", meta.labels, meta.annotations, manifest.owners)
         spec = replace(shape.spec, node_name=manifest.spec.node_name)
         return Pod(api_version="v1", metadata=meta, spec=spec)
@@ -81,7 +79,7 @@ class Api:
         if isinstance(manifest, Pod):
             meta = manifest.metadata
             return self._create_pod(meta.namespace or "default", meta, manifest.spec, cause)
-        obj = self._admit_object(manifest)
+        obj = self._gate.new_object(manifest)
         if isinstance(obj, Node):
             self._sim.emit(obj.ref, NodeJoined(obj), cause)
         elif isinstance(obj, Workload):
@@ -96,12 +94,17 @@ class Api:
         self, owner: Manifest, template: PodTemplate, cause: int, name: str = ""
     ) -> LivePod:
         """Create a controller's pod. Without `name`, it is named after `owner`."""
-        given = template.metadata
-        prefix = given.generate_name or f"{owner.name}-"
+        last = self._last_template
+        if last and last[0] is owner and last[1] is template and not name:
+            return self._create_pod(owner.namespace, last[2], template.spec, cause, checked=True)
+        given, owners = template.metadata, (owner.as_owner(),)
+        prefix = "" if name else given.generate_name or f"{owner.name}-"
         meta = ObjectMeta(
-            name, "", prefix, "", given.labels, given.annotations, (owner.as_owner(),)
+            name, "", prefix, "", given.labels, given.annotations, owners, given.finalizers
         )
-        return self._create_pod(owner.namespace, meta, template.spec, cause)
+        pod = self._create_pod(owner.namespace, meta, template.spec, cause)
+        self._last_template = None if name else (owner, template, meta)
+        return pod
 
     def update(self, manifest: Manifest, cause: int) -> Record:
         """Make an object what `manifest` says. If nothing differs, nothing is logged."""
@@ -110,11 +113,13 @@ class Api:
         if record is None:
             raise not_found(new.kind, new.name)
         old = with_defaults(_as_manifest(record))
+        new.metadata.uid, new.metadata.generate_name = old.uid, old.metadata.generate_name
+        self._gate.replacement(new, old)
         events = list(changes(old, new))
-        if isinstance(record, LivePod) and isinstance(new, Pod) and isinstance(old, Pod):
-            if new.spec != old.spec:
-                shape = self.shape_of(replace(new.spec, node_name=""))
-                events.append(PodRespecified(shape, record.shape))
+        if isinstance(record, LivePod) and isinstance(new, Pod):
+            spec = replace(new.spec, node_name="")
+            if spec != with_pod_defaults(record.spec):
+                events.append(PodRespecified(self.shape_of(spec), record.shape))
         for event in events:
             self._sim.emit(record.ref, event, cause)
         if new.owners != old.owners:
@@ -147,11 +152,9 @@ class Api:
             raise forbidden(record.kind, record.name, why)
         if isinstance(record, LivePod):
             self.terminate(record, PodDeleted(by), cause, grace_seconds)
-        elif not isinstance(record, Namespace):
-            event = NodeDeleted() if isinstance(record, Node) else ObjectDeleted()
+        elif event := _deletion(record):
+            self._mention_finalizers(record.metadata, cause)
             cause = self._sim.emit(record.ref, event, cause)
-        elif record.metadata.deletion_timestamp is None:
-            self._sim.emit(record.ref, NamespaceTerminating(), cause)
         if orphan:
             for dependent in dependents(self._state, record.uid):
                 others = tuple(owner for owner in dependent.owners if owner.uid != record.uid)
@@ -194,82 +197,38 @@ class Api:
         if not grace_seconds:
             self._sim.emit(pod.ref, PodRemoved(), began)
 
-    def _create_pod(self, namespace: str, meta: ObjectMeta, spec: PodSpec, cause: int) -> LivePod:
-        name, shape = self._admit_pod(namespace, meta, spec)
+    def _create_pod(
+        self, namespace: str, meta: ObjectMeta, spec: PodSpec, cause: int, *, checked: bool = False
+    ) -> LivePod:
+        name, shape = self._gate.new_pod(namespace, meta, spec, checked=checked)
         ref, owners = f"Pod/{namespace}/{name}", meta.owner_references
         workload = self._state.workload_of(namespace, controller_among(owners)) if owners else ""
         created = PodCreated(shape, meta.labels, meta.annotations, owners, workload)
         born = self._sim.emit(ref, created, cause)
         if spec.node_name:
             self._sim.emit(ref, PodBound(node=spec.node_name, preassigned=True), born)
+        if meta.finalizers:
+            self._mention_finalizers(meta, born)
         return self._state.pods[ref]
 
-    def _admit_pod(self, namespace: str, meta: ObjectMeta, spec: PodSpec) -> tuple[str, Shape]:
-        name = meta.name
-        try:
-            self._check_namespace(namespace)
-            shape = self._pods.admit(spec, namespace, meta.labels)
-            name = name or self._generate_name("Pod", namespace, meta.generate_name)
-            if namespace in self._quotas.accounts:
-                self._quotas.check_pod(namespace, shape.spec)
-        except Denied as denied:
-            raise forbidden("Pod", meta.name or meta.generate_name, str(denied)) from None
-        if f"Pod/{namespace}/{name}" in self._state.pods:
-            raise already_exists("Pod", name)
-        return name, shape
-
-    def _admit_object(self, manifest: Manifest) -> Manifest:
-        obj = with_defaults(manifest)
-        given = obj.metadata
-        obj.metadata = ObjectMeta(
-            given.name or self._generate_name(obj.kind, obj.namespace, given.generate_name),
-            given.namespace,
-            given.generate_name,
-            generated_uid(self._sim.seq + 1) if isinstance(obj, Job) else "",
-            given.labels,
-            given.annotations,
-            given.owner_references,
-            given.finalizers,
-        )
-        try:
-            if obj.namespaced:
-                self._check_namespace(obj.namespace)
-            if isinstance(obj, Node) and not self._sim.settling:
-                admission.taint_not_ready(obj)
-            elif isinstance(obj, Job):
-                generate_job_selector(obj)
-            elif isinstance(obj, PriorityClass):
-                admission.check_one_default(obj, self._state)
-            elif isinstance(obj, PersistentVolumeClaim):
-                admission.set_default_storage_class(obj, self._state)
-                ranges = self._state.in_namespace(LimitRange, obj.namespace).values()
-                limit_ranger.check_claim(obj, ranges)
-            self._quotas.check_object(obj)
-        except Denied as denied:
-            raise forbidden(obj.kind, obj.name, str(denied)) from None
-        if obj.ref in self._state.objects:
-            raise already_exists(obj.kind, obj.name)
-        return obj
-
-    def _check_namespace(self, name: str) -> None:
-        namespace = self._state.objects.get(f"Namespace/{name}")
-        if namespace is None and name not in SYSTEM_NAMESPACES:
-            raise not_found("Namespace", name)
-        if namespace and namespace.metadata.deletion_timestamp:
-            raise Denied(
-                f"unable to create new content in namespace {name} because it is being terminated"
-            )
-
-    def _generate_name(self, kind: str, namespace: str, prefix: str) -> str:
-        while True:
-            name = prefix[:58] + "".join(self._sim.stream("names").choices(_NAME_LETTERS, k=5))
-            if not self._state.find(make_ref(kind, namespace, name)):
-                return name
+    def _mention_finalizers(self, meta: ObjectMeta, cause: int) -> None:
+        for name in meta.finalizers:
+            if name not in _SIMULATED_FINALIZERS:
+                self._sim.notice(f"the finalizer {name} is not simulated: it delays nothing", cause)
 
 
 def dependents(state: State, uid: str) -> list[Record]:
     family = state.family(uid)
     return [*family.objects.values(), *family.pods.values()]
+
+
+def _deletion(obj: Manifest) -> Event | None:
+    """Some kinds linger until a controller is done with them. None if `obj` does so already."""
+    if isinstance(obj, Namespace | PersistentVolume | PersistentVolumeClaim):
+        if obj.metadata.deletion_timestamp:
+            return None
+        return NamespaceTerminating() if isinstance(obj, Namespace) else DeletionRequested()
+    return NodeDeleted() if isinstance(obj, Node) else ObjectDeleted()
 
 
 def _as_manifest(record: Record) -> Manifest:

@@ -1,0 +1,52 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  labels:
+    kubernetes.io/hostname: n1
+status:
+  capacity:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+  allocatable:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n2
+  labels:
+    kubernetes.io/hostname: n2
+status:
+  capacity:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+  allocatable:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n3
+  labels:
+    kubernetes.io/hostname: n3
+status:
+  capacity:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+  allocatable:
+    cpu: '32'
+    memory: 64Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: team
