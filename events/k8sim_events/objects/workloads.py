@@ -1,8 +1,8 @@
 """The kinds that keep pods running."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from msgspec import convert, field
+from msgspec import ValidationError, convert, field, json
 
 from k8sim_events.objects.meta import (
     Carried,
@@ -152,6 +152,19 @@ Workload: TypeAlias = Scalable | DaemonSet
 def template_of(revision: ControllerRevision) -> PodTemplate:
     patch = revision.data["spec"]["template"]
     return convert({key: value for key, value in patch.items() if key != "$patch"}, PodTemplate)
+
+
+def readable_template(revision: ControllerRevision) -> PodTemplate | None:
+    """None for another controller's revision, which has a form of its own."""
+    try:
+        return template_of(revision)
+    except (AttributeError, KeyError, TypeError, ValidationError):
+        return None
+
+
+def revision_data(template: PodTemplate) -> dict[str, Any]:
+    """A template as a ControllerRevision holds it."""
+    return {"spec": {"template": json.decode(json.encode(template)) | {"$patch": "replace"}}}
 
 
 def same_template(a: PodTemplate, b: PodTemplate) -> bool:

@@ -97,7 +97,9 @@ class Controller(Generic[N]):
 
     def _reconcile(self, ref: str, cause: int) -> Process | None:
         obj = self.state.objects.get(ref)
-        return self.sync(self.tracked[obj.uid], cause) if obj else None
+        if obj is None or obj.metadata.deletion_timestamp:  # in a dump, held by a finalizer
+            return None
+        return self.sync(self.tracked[obj.uid], cause)
 
     def _created(self, event: Event, obj: T) -> None:
         self.tracked[obj.uid] = self._track(obj, event.seq)

@@ -9,7 +9,7 @@ from k8sim.engine import Process, Simulation
 from k8sim_events.durations import MILLISECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.jobs import JobFinished, JobPostponed, JobScheduled, JobSkipped
-from k8sim_events.facts.objects import ObjectDeleted
+from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
 from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.meta import ObjectMeta
@@ -17,6 +17,7 @@ from k8sim_events.objects.schedule import Schedule
 
 SCHEDULED_TIMESTAMP = "batch.kubernetes.io/cronjob-scheduled-timestamp"
 _MANUAL = "cronjob.kubernetes.io/instantiate"
+"""On a Job made by `kubectl create job --from`."""
 _LEEWAY = 100 * MILLISECOND
 """Upstream wakes this long after the scheduled time, in case clocks differ."""
 
@@ -26,6 +27,8 @@ class _CronJob(Tracked[CronJob]):
         super().__init__(obj, born)
         self.skipped_until: datetime | None = None
         self.postponed = False
+        self.active: dict[str, Job] = {}
+        self.finished: dict[str, Job] = {}
 
 
 class CronJobController(Controller[_CronJob]):
@@ -34,7 +37,7 @@ class CronJobController(Controller[_CronJob]):
     def __init__(self, sim: Simulation, api: Api) -> None:
         super().__init__(sim, api, _CronJob)
         self._retries = Retries(sim, self.queue, DEFAULT_BACK_OFF)
-        sim.on((JobFinished, ObjectDeleted), self._job_ended, "Job")
+        sim.on((ObjectCreated, JobFinished, ObjectDeleted), self._job_changed, "Job")
 
     def forget(self, item: _CronJob) -> None:
         super().forget(item)
@@ -52,17 +55,25 @@ class CronJobController(Controller[_CronJob]):
         if requests:
             yield from self.client.request(requests)
 
-    def _job_ended(self, event: Event, job: Job) -> None:
-        if item := self.owner(job.controller):
-            self.queue.add(item.ref, event.seq)
-
-    def _jobs(self, item: _CronJob) -> list[Job]:
-        owned = self.state.family(item.obj.uid).objects.values()
-        return [job for job in owned if isinstance(job, Job)]
+    def _job_changed(self, event: Event, job: Job) -> None:
+        if not (item := self.owner(job.controller)):
+            return
+        item.active.pop(job.name, None)
+        if isinstance(event, ObjectDeleted):
+            item.finished.pop(job.name, None)
+        elif job.outcome:
+            item.finished[job.name] = job
+        else:
+            if _MANUAL not in job.annotations:  # upstream does not list those as active
+                item.active[job.name] = job
+            return
+        self.queue.add(item.ref, event.seq)
 
     def _trim_history(self, item: _CronJob, cause: int) -> int:
         spec, deleted = item.obj.spec, 0
-        jobs = sorted(self._jobs(item), key=lambda job: job.status.start_time or self.state.start)
+        jobs = sorted(
+            item.finished.values(), key=lambda job: job.status.start_time or self.state.start
+        )
         for outcome, limit in (
             ("Complete", spec.successful_jobs_history_limit),
             ("Failed", spec.failed_jobs_history_limit),
@@ -93,14 +104,13 @@ class CronJobController(Controller[_CronJob]):
             self._skip(item, first, last, cause)
             self._wake_at(item, schedule.after(last))
             return 0
-        # A Job made by `kubectl create job --from` is not on upstream's list of active ones.
-        active = [j for j in self._jobs(item) if not j.outcome and _MANUAL not in j.annotations]
-        if active and spec.concurrency_policy == "Forbid":
+        if item.active and spec.concurrency_policy == "Forbid":
             if not item.postponed:  # nothing can change until that Job ends
                 item.postponed = True
-                self.sim.emit(item.ref, JobPostponed(state.time_of(due), active[0].ref), cause)
+                behind = next(iter(item.active.values())).ref
+                self.sim.emit(item.ref, JobPostponed(state.time_of(due), behind), cause)
             return 0
-        replaced = active if spec.concurrency_policy == "Replace" else []
+        replaced = list(item.active.values()) if spec.concurrency_policy == "Replace" else []
         for job in replaced:
             self._delete(item, job, cause)
         if not self._start(item, due, cause):

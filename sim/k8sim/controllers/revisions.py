@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from functools import cached_property
 
-import msgspec
-
 from k8sim.api import Api
 from k8sim.api.pod_defaults import with_template_defaults
 from k8sim.controllers.templates import unused_name
@@ -17,8 +15,9 @@ from k8sim_events.objects.workloads import (
     ControllerRevision,
     DaemonSet,
     StatefulSet,
+    readable_template,
+    revision_data,
     same_template,
-    template_of,
 )
 
 
@@ -28,7 +27,7 @@ class Revision:
 
     @cached_property
     def template(self) -> PodTemplate:
-        return with_template_defaults(template_of(self.obj))
+        return with_template_defaults(readable_template(self.obj) or PodTemplate())
 
 
 class History:
@@ -78,8 +77,7 @@ class History:
             annotations=owner.annotations,
             owner_references=(owner.as_owner(),),
         )
-        patch = msgspec.json.decode(msgspec.json.encode(template)) | {"$patch": "replace"}
-        manifest = ControllerRevision(number, {"spec": {"template": patch}}, metadata=metadata)
+        manifest = ControllerRevision(number, revision_data(template), metadata=metadata)
         created = self._api.create(manifest, cause)
         assert isinstance(created, ControllerRevision)
         self.revisions.append(Revision(created))
