@@ -2,6 +2,7 @@
 
 import pytest
 
+from k8sim_events.errors import InputError
 from k8sim_events.facts.run import NoticeRaised, StepFailed
 from k8sim_events.facts.volumes import ClaimBound
 from k8sim_events.objects.node import ZONE
@@ -113,3 +114,16 @@ def test_storage_that_a_dump_left_out_is_taken_to_be_in_the_pods_zone(bound):
     run = play([*ZONES, running, *[given] * bound], *steps)
     assert zones(run) == {"new": "b"}
     assert any("lacks claims or volumes" in each.message for each in events(run, NoticeRaised))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"persistentVolumeClaim": "data"},
+        {"ephemeral": "yes"},
+        {"ephemeral": {"volumeClaimTemplate": {}}},
+    ],
+)
+def test_a_malformed_claim_volume_is_refused(source):
+    with pytest.raises(InputError, match="web"):
+        play([node("n1"), pod("web", volumes=[{"name": "data", **source}])])

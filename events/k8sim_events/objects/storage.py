@@ -65,10 +65,19 @@ def claims_of(pod_name: str, spec: PodSpec) -> dict[str, Volume]:
     """A pod's volumes that are claims, by the claim's name."""
     claims = {}
     for volume in spec.volumes:
-        if source := volume.get("persistentVolumeClaim"):
-            claims[source.get("claimName", "")] = volume
-        elif volume.get("ephemeral"):
-            claims[f"{pod_name}-{volume.get('name')}"] = volume
+        if "persistentVolumeClaim" not in volume and "ephemeral" not in volume:
+            continue
+        match volume:
+            case {"persistentVolumeClaim": {"claimName": str(name)}}:
+                claims[name] = volume
+            case {"ephemeral": {"volumeClaimTemplate": _}}:
+                claims[f"{pod_name}-{volume.get('name')}"] = volume
+            case _ if volume.get("persistentVolumeClaim") or volume.get("ephemeral"):
+                raise InputError(
+                    f"pod {pod_name}: write the volume {volume.get('name')} as"
+                    " `persistentVolumeClaim: {claimName: ...}` or"
+                    " `ephemeral: {volumeClaimTemplate: ...}`"
+                )
     return claims
 
 

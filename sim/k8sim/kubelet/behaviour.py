@@ -12,6 +12,7 @@ from k8sim_events.objects.quantity import Quantity, amount
 from k8sim_events.objects.selectors import parse_selector
 
 NEVER = "never"
+_LARGEST_IMAGE = 2**40
 
 
 class Script(
@@ -43,8 +44,11 @@ class Script(
         for span in (self.startup, self.shutdown, self.run_for, self.init, self.pull):
             if isinstance(span, str) and span != NEVER:
                 parse_duration(span)
-        if self.image_size is not None and amount("memory", self.image_size) < 0:
-            raise InputError("an image's size cannot be negative")
+        if (
+            self.image_size is not None
+            and not 0 <= amount("memory", self.image_size) <= _LARGEST_IMAGE
+        ):
+            raise InputError("an image's size must be from 0 to 1Ti")
         if self.usage is not None and not isinstance(self.usage, str):
             curve_of(self.usage)
 

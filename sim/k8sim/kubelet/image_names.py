@@ -3,6 +3,8 @@
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from k8sim.scheduler.rules import with_tag
+
 
 @lru_cache(maxsize=4096)
 def image_matches(image: str, pattern: str) -> bool:
@@ -18,7 +20,3 @@ def full_name(image: str) -> str:
     elif "." not in first and ":" not in first and first != "localhost":
         image = f"docker.io/{image}"
     return with_tag(image)
-
-
-def with_tag(image: str) -> str:
-    return image if ":" in image.rpartition("/")[2] else f"{image}:latest"

@@ -14,6 +14,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.objects.quantity import Amounts, Quantity, amounts
 
 METERED = ("cpu", "memory", "ephemeral-storage")
+LARGEST = 2**60
 
 
 class UsageStep(
@@ -65,8 +66,8 @@ def curve_of(steps: UsageStep | Iterable[UsageStep]) -> Curve:
         time, wanted = parse_duration(written), step.wanted()
         if time <= previous:
             raise InputError(f"the usage step at {written} must come later than the one before")
-        if any(value < 0 for value in wanted.values()):
-            raise InputError(f"the usage step at {written} cannot be negative")
+        if not all(0 <= value < LARGEST for value in wanted.values()):
+            raise InputError(f"the usage step at {written} must be from 0 to 1Ei")
         previous, level = time, levels[-1] | wanted if levels else wanted
         if not levels or level != levels[-1]:
             times.append(time)

@@ -1,0 +1,120 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  labels:
+    kubernetes.io/hostname: n1
+    topology.kubernetes.io/zone: a
+status:
+  capacity:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n2
+  labels:
+    kubernetes.io/hostname: n2
+    topology.kubernetes.io/zone: b
+status:
+  capacity:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n3
+  labels:
+    kubernetes.io/hostname: n3
+    topology.kubernetes.io/zone: c
+status:
+  capacity:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+  allocatable:
+    cpu: '4'
+    memory: 16Gi
+    pods: '110'
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata:
+  name: local
+provisioner: kubernetes.io/no-provisioner
+volumeBindingMode: WaitForFirstConsumer
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata:
+  name: n1-disk
+spec:
+  capacity:
+    storage: 10Gi
+  accessModes:
+  - ReadWriteOnce
+  storageClassName: local
+  local:
+    path: /mnt/disk
+  nodeAffinity:
+    required:
+      nodeSelectorTerms:
+      - matchExpressions:
+        - key: kubernetes.io/hostname
+          operator: In
+          values:
+          - n1
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata:
+  name: n3-small
+spec:
+  capacity:
+    storage: 1Gi
+  accessModes:
+  - ReadWriteOnce
+  storageClassName: local
+  local:
+    path: /mnt/disk
+  nodeAffinity:
+    required:
+      nodeSelectorTerms:
+      - matchExpressions:
+        - key: kubernetes.io/hostname
+          operator: In
+          values:
+          - n3
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata:
+  name: n3-other
+spec:
+  capacity:
+    storage: 10Gi
+  accessModes:
+  - ReadWriteOnce
+  storageClassName: other
+  local:
+    path: /mnt/disk
+  nodeAffinity:
+    required:
+      nodeSelectorTerms:
+      - matchExpressions:
+        - key: kubernetes.io/hostname
+          operator: In
+          values:
+          - n3
