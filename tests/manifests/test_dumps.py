@@ -150,7 +150,6 @@ def test_what_was_rebuilt_or_assumed_is_said(production):
         "DaemonSets that the dump lacks were rebuilt from their pods: default/agent",
         "StatefulSets that the dump lacks",
         "PriorityClass/gold",
-        "volumes that the dump lacks",
     ):
         assert words in said
 

@@ -10,15 +10,19 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, TypeVar
 
-import msgspec
-
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.container import Container, Handler
 from k8sim_events.objects.meta import KubeObject, ObjectMeta
 from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate
 from k8sim_events.objects.storage import StorageClass
-from k8sim_events.objects.workloads import ControllerRevision, StatefulSet, Workload, template_of
+from k8sim_events.objects.workloads import (
+    ControllerRevision,
+    StatefulSet,
+    Workload,
+    readable_template,
+    revision_data,
+)
 
 T = TypeVar("T", bound=KubeObject)
 
@@ -82,20 +86,6 @@ def redact(manifest: T) -> T:
 def redact_json(value: Any, path: Sequence[str] = ()) -> Any:
     """A redacted copy of the part of an object at `path`, as in a patch. Indexes are ignored."""
     return _redact_part(value, tuple(key for key in path if not key.isdecimal() and key != "-"))
-
-
-def readable_template(revision: ControllerRevision) -> PodTemplate | None:
-    """None for another controller's revision, which has a form of its own."""
-    try:
-        return template_of(revision)
-    except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
-        return None
-
-
-def revision_data(template: PodTemplate) -> Any:
-    """A template as a ControllerRevision holds it."""
-    patch = msgspec.json.decode(msgspec.json.encode(template)) | {"$patch": "replace"}
-    return {"spec": {"template": patch}}
 
 
 def redact_metadata(meta: ObjectMeta) -> None:

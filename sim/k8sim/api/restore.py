@@ -31,9 +31,14 @@ from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import find_condition, make_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import ContainerStatus, Pod, PodSpec, StateDetail
-from k8sim_events.objects.redaction import readable_template, revision_data
 from k8sim_events.objects.shape import Shape
-from k8sim_events.objects.workloads import ControllerRevision, DaemonSet, Workload
+from k8sim_events.objects.workloads import (
+    ControllerRevision,
+    DaemonSet,
+    Workload,
+    readable_template,
+    revision_data,
+)
 from k8sim_events.state import ContainerRecord, LivePod, Record, State
 from k8sim_events.state.machine import HEARTBEAT, Fault
 

@@ -14,8 +14,8 @@ from k8sim.manifests.versions import simulated_type, upgrade
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import PodTemplate
-from k8sim_events.objects.redaction import redact, revision_data
-from k8sim_events.objects.workloads import ControllerRevision
+from k8sim_events.objects.redaction import redact
+from k8sim_events.objects.workloads import ControllerRevision, revision_data
 
 
 class Header(msgspec.Struct, rename="camel"):

@@ -32,6 +32,10 @@ _encode = msgspec.json.Encoder().encode
 _decode_outline, _decode_spec, _decode_name = map(decoder, (_Outline, PodSpec, str))
 
 
+def with_plain_token_name(body: Any) -> bytes:
+    return _TOKEN_VOLUME.sub(b'"kube-api-access"', body)
+
+
 class PodDecoder:
     def __init__(self) -> None:
         self._specs: dict[bytes, PodSpec] = {}
@@ -44,9 +48,7 @@ class PodDecoder:
                 return None
             placed = outline.spec.pop("nodeName", None)
             node = _decode_name(placed) if placed else ""
-            key = _encode(outline.spec)
-            if outline.metadata.uid:
-                key = _TOKEN_VOLUME.sub(b'"kube-api-access"', key)
+            key = with_plain_token_name(_encode(outline.spec))
             known = self._specs.get(key)
             spec = known or _decode_spec(key)
         except msgspec.ValidationError:

@@ -12,7 +12,7 @@ from k8sim.manifests import limits, unsimulated
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.manifests.conversion import did_you_mean
 from k8sim.manifests.decoding import Header, decode_as, decoder
-from k8sim.manifests.pods import PodDecoder
+from k8sim.manifests.pods import PodDecoder, with_plain_token_name
 from k8sim.manifests.text import is_array, json_documents, read_bytes, too_deep
 from k8sim.manifests.versions import group_of, is_custom, simulated_type
 from k8sim_events.errors import InputError
@@ -163,6 +163,8 @@ class _Reader:
         def unknown(path: str) -> None:
             self._notice(f"{kind} {path} is not a field of Kubernetes 1.34 and is ignored", source)
 
+        if known is Pod:
+            body = with_plain_token_name(body)
         manifest = decode_as(known, body, api_version, source, unknown)
         if api_version != manifest.api_version:
             self._notice(

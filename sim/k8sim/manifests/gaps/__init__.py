@@ -6,7 +6,6 @@ from k8sim.manifests.gaps.revisions import rebuild_revisions
 from k8sim.manifests.gaps.surroundings import (
     assume_namespaces,
     assume_nodes,
-    assume_volumes,
     rebuild_classes,
 )
 from k8sim.manifests.gaps.templates import LONG_AGO
@@ -17,7 +16,6 @@ def fill_gaps(inventory: Inventory) -> None:
     rebuild_classes(inventory)
     rebuild_owners(inventory)
     rebuild_revisions(inventory)
-    assume_volumes(inventory)
     assume_namespaces(inventory)
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from k8sim.manifests.gaps.deployments import join_deployments
 from k8sim.manifests.gaps.inventory import Inventory, is_active
-from k8sim.manifests.gaps.templates import claim_names, created, template_from
+from k8sim.manifests.gaps.templates import created, template_from
 from k8sim.manifests.versions import is_custom
 from k8sim.scheduler.rules import matches_node, required_node_affinity, untolerated_taint
 from k8sim_events.objects.container import Resources
@@ -17,7 +17,7 @@ from k8sim_events.objects.node import HOSTNAME, Node
 from k8sim_events.objects.placement import Affinity, NodeAffinity, NodeSelector, NodeSelectorTerm
 from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.selectors import LabelSelector, Requirement
-from k8sim_events.objects.storage import ClaimSpec, PersistentVolumeClaim
+from k8sim_events.objects.storage import ClaimSpec, PersistentVolumeClaim, claims_of
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
     DaemonSet,
@@ -99,9 +99,10 @@ def _stateful_set(inventory: Inventory, meta: ObjectMeta, pods: Sequence[Pod]) -
     ordinals = [int(suffix) for suffix in suffixes]
     template, newest = template_from(pods), max(pods, key=created)
     claims, volumes = [], []
+    used = claims_of(newest.name, newest.spec)
     for volume in template.spec.volumes:
         claim = f"{volume.get('name')}-{newest.name}"
-        if claim in claim_names([volume]):
+        if claim in used and "ephemeral" not in volume:
             known = inventory.get(PersistentVolumeClaim, meta.namespace, claim)
             wanted = replace(known.spec, volume_name="") if known else _SOME_CLAIM
             claims.append(PersistentVolumeClaim(metadata=ObjectMeta(volume["name"]), spec=wanted))

@@ -9,12 +9,12 @@ from k8sim.manifests.gaps.inventory import Inventory
 from k8sim.manifests.gaps.templates import created, template_from
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.pod import Pod, PodTemplate
-from k8sim_events.objects.redaction import revision_data
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
     ControllerRevision,
     DaemonSet,
     StatefulSet,
+    revision_data,
 )
 
 

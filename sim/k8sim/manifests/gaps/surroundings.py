@@ -1,13 +1,11 @@
-"""Stands in for the nodes, classes, volumes and namespaces that objects name and no file holds."""
+"""Stands in for the nodes, classes and namespaces that objects name and no file holds."""
 
 from collections import Counter, defaultdict
 
 from k8sim.api.builtin import SYSTEM_CLASSES, SYSTEM_NAMESPACES
 from k8sim.manifests.bundle import Document
 from k8sim.manifests.gaps.inventory import Inventory
-from k8sim.manifests.gaps.templates import claim_names
 from k8sim.scheduler.rules import required_node_affinity
-from k8sim_events.objects.container import Resources
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.meta import Labels, ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, Node, NodeStatus
@@ -15,14 +13,6 @@ from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.policy import Overhead, PriorityClass, RuntimeClass
 from k8sim_events.objects.quantity import ResourceList, format_amount
 from k8sim_events.objects.requests import pod_requests
-from k8sim_events.objects.storage import (
-    ClaimReference,
-    ClaimSpec,
-    PersistentVolume,
-    PersistentVolumeClaim,
-    VolumeSpec,
-    VolumeStatus,
-)
 
 
 def assume_nodes(inventory: Inventory) -> None:
@@ -77,45 +67,6 @@ def rebuild_classes(inventory: Inventory) -> None:
             inventory.add(RuntimeClass(metadata=ObjectMeta(name), handler=name, overhead=overhead))
             rebuilt.append(f"RuntimeClass/{name}")
     inventory.notice("classes that the dump lacks were rebuilt from their pods", rebuilt)
-
-
-def assume_volumes(inventory: Inventory) -> None:
-    """A pod that was given a node had its claims, so its replacement must find them too."""
-    users: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    for pod in inventory.pods:
-        if pod.spec.node_name and pod.spec.volumes:
-            for name in claim_names(pod.spec.volumes):
-                users[pod.namespace, name].add(pod.spec.node_name)
-    for (namespace, name), nodes in users.items():
-        if not inventory.get(PersistentVolumeClaim, namespace, name):
-            modes = ("ReadWriteMany" if len(nodes) > 1 else "ReadWriteOnce",)
-            size = Resources({"storage": "1Gi"})
-            spec = ClaimSpec(modes, size, None, "", f"{namespace}.{name}")
-            status = VolumeStatus("Bound", modes, size.requests)
-            meta = ObjectMeta(name, namespace)
-            inventory.add(PersistentVolumeClaim(metadata=meta, spec=spec, status=status))
-    assumed = []
-    for claim in inventory.dumped(PersistentVolumeClaim):
-        name = claim.spec.volume_name
-        if claim.status.phase == "Bound" and name and not inventory.get(PersistentVolume, "", name):
-            inventory.add(_volume_for(claim))
-            assumed.append(f"{claim.namespace}/{claim.name}")
-    inventory.notice(
-        "volumes that the dump lacks are taken to be reachable from every node and zone; "
-        "add `kubectl get pv,pvc -A -o json`. Their claims",
-        assumed,
-    )
-
-
-def _volume_for(claim: PersistentVolumeClaim) -> PersistentVolume:
-    spec = VolumeSpec(
-        claim.spec.access_modes,
-        claim.status.capacity or claim.spec.resources.requests,
-        ClaimReference(claim.name, claim.namespace, claim.uid),
-        storage_class_name=claim.spec.storage_class_name or "",
-    )
-    meta = ObjectMeta(claim.spec.volume_name)
-    return PersistentVolume(metadata=meta, spec=spec, status=VolumeStatus("Bound"))
 
 
 def assume_namespaces(inventory: Inventory) -> None:

@@ -1,6 +1,6 @@
 """Works back from pods to the template that they were made from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from k8sim_events.objects.meta import KubeObject, Labels, ObjectMeta
 from k8sim_events.objects.placement import PodAffinity, PodAffinityTerm, TopologySpreadConstraint
-from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate, Volume
+from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
 from k8sim_events.objects.workloads import REVISION_HASH
 
 Term = TypeVar("Term", PodAffinityTerm, TopologySpreadConstraint)
@@ -79,11 +79,6 @@ def with_labels(template: PodTemplate, labels: Labels) -> PodTemplate:
     meta = copy(template.metadata)
     meta.labels = labels
     return PodTemplate(meta, template.spec)
-
-
-def claim_names(volumes: Iterable[Volume]) -> list[str]:
-    sources = (volume.get("persistentVolumeClaim") for volume in volumes)
-    return [str(source.get("claimName")) for source in sources if isinstance(source, dict)]
 
 
 def _shared(mappings: Sequence[Labels]) -> Labels:
