@@ -83,7 +83,7 @@ class Gate:
             if isinstance(obj, Node) and not self._sim.settling:
                 admission.taint_not_ready(obj)
             elif isinstance(obj, Job):
-                obj.metadata.uid = generated_uid(self._sim.seq + 1)
+                obj.metadata.uid = generated_uid(self._sim.seq + 1 + self._sim.state.uid_salt)
                 generate_job_selector(obj)
             elif isinstance(obj, PersistentVolumeClaim):
                 admission.set_default_storage_class(obj, self._state)
