@@ -109,6 +109,18 @@ def test_what_get_prints_loads_again_without_loss(production):
     assert by_uid(again) == by_uid(production)
 
 
+def test_new_objects_never_take_the_uids_of_an_earlier_runs_dump():
+    dump = dump_of(
+        play(
+            [*NODES, deployment("old", 5)],
+            ("1m", "rollout restart deploy/old"),
+            ("5m", "scale deploy/old --replicas=50"),
+        )
+    )
+    uids = [each["metadata"]["uid"] for each in dump_of(load([*dump, deployment("new", 50)]))]
+    assert len(set(uids)) == len(uids) == len(dump) + 52
+
+
 CUTS = {
     "whole": lambda kind: True,
     "without revisions": lambda kind: kind != "ControllerRevision",

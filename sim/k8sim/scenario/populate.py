@@ -21,6 +21,7 @@ from k8sim_events.objects.meta import find_condition
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.policy import PodDisruptionBudget
+from k8sim_events.objects.shape import digest
 from k8sim_events.objects.workloads import Workload
 
 _RULES_RELY_ON = Workload | CronJob | PodDisruptionBudget
@@ -31,7 +32,7 @@ def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
     inventory = Inventory(bundle.documents)
     loaded = {kind: len(documents) for kind, documents in inventory.documents.items()}
     fill_gaps(inventory)
-    cause = sim.emit(RUN, ClusterLoaded(_summary(loaded, bundle)), None)
+    cause = sim.emit(RUN, ClusterLoaded(_summary(loaded, bundle), _uid_salt(bundle)), None)
     for notice in bundle.notices + inventory.notices:
         sim.notice(notice, cause)
     given = (
@@ -74,6 +75,12 @@ def _add(sim: Simulation, api: Api, document: Document, cause: int, shapes: Shap
     ):
         validate(with_defaults(obj))  # a uid alone is easily typed
     restore(sim, api, obj, cause, shapes)
+
+
+def _uid_salt(bundle: Bundle) -> int:
+    """A dump may be an earlier run's, whose uids this run would otherwise generate again."""
+    uids = sorted(uid for document in bundle.documents if (uid := document.manifest.uid))
+    return int(digest(uids)[:15], 16) if uids else 0
 
 
 def _turn(document: Document) -> tuple[bool, datetime]:
