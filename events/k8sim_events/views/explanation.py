@@ -85,7 +85,7 @@ class Explanation(Printable):
         """Times and sentences, without a beginning that was told already or a long middle."""
         events = [event for event in chain.events if event.seq not in told] or chain.events[-1:]
         told.update(event.seq for event in events)
-        hidden = len(events) - _FIRST_SHOWN - _LAST_SHOWN
+        hidden = 0 if chain.repeats else len(events) - _FIRST_SHOWN - _LAST_SHOWN
         for place, event in enumerate(events):
             if hidden < 3 or not 0 <= place - _FIRST_SHOWN < hidden:
                 more = chain.repeats.get(event.seq)

@@ -37,6 +37,8 @@ def pod_status_word(pod: Pod) -> str:
         return "Terminating"
     if pod.spec.scheduling_gates:
         return "SchedulingGated"
+    if status.reason and status.phase == "Failed":
+        return status.reason  # kubectl prefers what the kill did to a container, such as Error
     if _initializing(pod):
         return f"Init:{_init_progress(pod)}"
     states = [each.state for each in status.container_statuses]

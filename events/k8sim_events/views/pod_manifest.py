@@ -140,7 +140,7 @@ def _container_status(
     state: State, pod: LivePod, container: Container, ready: bool
 ) -> ContainerStatus:
     record = pod.containers.get(container.name)
-    last = _exit(state, record) if record else None
+    last = _exit(state, pod, record) if record else None
     started = _moment(state, record.since if record and record.running else pod.started_at)
     if pod.finished:
         if last and record and not record.running:
@@ -175,9 +175,9 @@ def _container_status(
     return status
 
 
-def _exit(state: State, record: ContainerRecord) -> StateDetail | None:
+def _exit(state: State, pod: LivePod, record: ContainerRecord) -> StateDetail | None:
     if record.exit_code is None:
         return None
     reason = record.exit_reason or ("Error" if record.exit_code else "Completed")
-    ended = _moment(state, record.exited_at)
-    return StateDetail(reason, exit_code=record.exit_code, finished_at=ended)
+    began = None if record.restarts else _moment(state, pod.started_at)
+    return StateDetail(reason, "", record.exit_code, began, _moment(state, record.exited_at))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+from k8sim_events.durations import format_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ContainerRestarted, ContainerWaiting, PodRebooted
 from k8sim_events.facts.nodes import (
@@ -31,7 +32,7 @@ from k8sim_events.facts.pods import (
     PodUnschedulable,
 )
 from k8sim_events.facts.policy import EvictionRefused
-from k8sim_events.facts.run import StepFailed, StepSucceeded
+from k8sim_events.facts.run import FaultStruck, StepFailed, StepSucceeded
 from k8sim_events.facts.workloads import (
     PodCreationRefused,
     RolloutCompleted,
@@ -161,8 +162,7 @@ def _node(history: History, state: State, node: Node) -> Iterator[Chain]:
         yield from history.chain("Why it is down", failure, belief)
     if node.spec.unschedulable:
         yield from history.chain("Why it is cordoned", history.latest(NodeCordoned))
-        end = history.latest(DrainCompleted, DrainFailed)
-        yield from history.chain("Its drain", history.latest(DrainStarted), end)
+        yield from _drain(history, node)
     taints = [taint for taint in node.spec.taints if taint.key != UNSCHEDULABLE]
     tainting = history.latest(NodeTainted, where=lambda event: event.taint in taints)
     yield from history.chain("Why it is tainted", tainting)
@@ -174,6 +174,16 @@ def _node(history: History, state: State, node: Node) -> Iterator[Chain]:
         yield from history.chain("Why it was last cordoned", history.latest(NodeCordoned), end)
     if not faults and not (node.spec.unschedulable and history.latest(NodeCordoned)):
         yield from history.chain("Why it exists", history.events[0])
+
+
+def _drain(history: History, node: Node) -> Iterator[Chain]:
+    if start := history.latest(DrainStarted):
+        end = history.latest(DrainCompleted, DrainFailed, where=lambda each: each.seq > start.seq)
+        until = end.time if end else history.time
+        refusals = history.log.events(after_seq=start.seq, until=until, types=["EvictionRefused"])
+        by_pod = {each.subject: each for each in refusals if each.node == node.name}
+        in_order = sorted(by_pod.values(), key=lambda each: each.seq)
+        yield from history.chain("Its drain", start, *in_order, end)
 
 
 def _workload(history: History, state: State, workload: Workload) -> _Answer:
@@ -265,6 +275,8 @@ def _step(history: History) -> _Answer:
     effects = effects_of(history.log, start, history.time)
     if effects.events:
         chains.append(effects)
+    if isinstance(start, FaultStruck):
+        return f"last struck at {format_duration(start.time)}", chains
     if end is None:
         return "has not ended", chains
     return "has failed" if isinstance(end, StepFailed) else "has succeeded", chains

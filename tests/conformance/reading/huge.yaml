@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: Pod
+metadata: {name: huge}
+spec:
+  containers: [{name: main, image: "huge:v1", resources: {requests: {cpu: 64}}}]
