@@ -159,6 +159,24 @@ def test_resources_that_are_requested_used_and_stranded():
         run.resources(resource="gpu")
 
 
+def test_nodes_are_grouped_by_any_label_however_their_size_is_spelt():
+    log = Script()
+    log.create(node("a", labels={"machine": "big"}, room={"cpu": 2, "memory": 1e9}))
+    log.create(obj("Node", "b", status={"allocatable": {"cpu": 0.5}}))
+    run = log.run(10)
+    assert rows(run.resources("machine"), "label", "allocatable_millis") == [
+        (None, 500),
+        ("big", 2000),
+    ]
+    assert run.nodes()["memory_bytes"].to_list() == [10**9, 0]
+
+
+def test_a_run_of_no_length_has_counts_but_no_shares():
+    run = play([node("n1"), deployment("web", 2)], until="0s")
+    assert rows(run.availability(), "availability", "fewest_serving") == [(None, 2)]
+    assert all(isinstance(run.table(name), pl.DataFrame) for name in TABLES)
+
+
 def test_waits_count_the_pods_that_are_still_waiting():
     log = Script().at(0)
     log.create(node("a"))

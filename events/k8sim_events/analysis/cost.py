@@ -33,14 +33,14 @@ def cost(source: Source, by: str, prices: Prices) -> pl.DataFrame:
         )
     return (
         machines.grouped(source, spells.select("machine", "price", "hours"), by)
-        .group_by(by)
+        .group_by(machines.heading(by))
         .agg(
             nodes=pl.col("machine").n_unique().cast(pl.Int64),
             node_hours=pl.sum("hours"),
             cost=pl.when(price.count() > 0).then((price * pl.col("hours")).sum()),
             unpriced_hours=pl.col("hours").filter(price.is_null()).sum(),
         )
-        .sort(by)
+        .sort(machines.heading(by))
     )
 
 

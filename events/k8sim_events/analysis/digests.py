@@ -5,8 +5,10 @@ from typing import TypeVar
 import msgspec
 import polars as pl
 
-from k8sim_events.analysis.replicas import Minimum
+from k8sim_events.analysis.replicas import Minimum, counts
 from k8sim_events.analysis.run import Run
+from k8sim_events.analysis.source import ref_parts
+from k8sim_events.analysis.spells import OPEN
 from k8sim_events.analysis.summary import JobResult, UnfinishedRollout, WorkloadResult
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -23,9 +25,9 @@ def workloads(run: Run, minimum: Minimum) -> list[WorkloadResult]:
         .agg(pl.first("root_cause"), pl.sum("outages"))
     )
     at_end = (
-        run.replicas()
-        .group_by(_WORKLOAD)
-        .agg(serving_at_end=pl.last("serving"), desired_at_end=pl.last("desired"))
+        counts(run.source)
+        .filter(pl.col("end") == OPEN)
+        .select(*ref_parts("workload"), serving_at_end="serving", desired_at_end="desired")
     )
     lacking = pl.col("desired_at_end") - pl.col("serving_at_end")
     table = (

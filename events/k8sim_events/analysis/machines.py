@@ -66,8 +66,13 @@ def lifetimes(source: Source) -> pl.DataFrame:
     return machines(source).select("machine", "start", "end")
 
 
+def heading(by: str) -> str:
+    """The column that holds a grouping. A label's own key could be that of any other column."""
+    return by if by in ("node", "zone", "pool", "cluster") else "label"
+
+
 def grouped(source: Source, rows: pl.DataFrame, by: str) -> pl.DataFrame:
-    """Add the column `by` to rows about a `machine`: node, zone, pool, cluster or a label's key."""
+    """Add `heading(by)` to rows about a `machine`: node, zone, pool, cluster or a label's key."""
     nodes = machines(source)
     if by in ("node", "zone", "pool"):
         value = pl.col(by)
@@ -79,7 +84,7 @@ def grouped(source: Source, rows: pl.DataFrame, by: str) -> pl.DataFrame:
         raise InputError(
             f"no node has the label {by!r}; group by node, zone, pool, cluster or a node label"
         )
-    return rows.join(nodes.select("machine", value.alias(by)), on="machine")
+    return rows.join(nodes.select("machine", value.alias(heading(by))), on="machine")
 
 
 @shared

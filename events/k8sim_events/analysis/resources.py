@@ -23,14 +23,13 @@ _FIGURES = ["allocatable", "requested", "used", "stranded"]
 
 def resources(source: Source, by: str, resource: str) -> pl.DataFrame:
     """The step function of one resource."""
-    if resource not in (*_names(source), "pods"):
-        if not machines.allocatable(source, resource)["allocatable"].sum():
-            known = ", ".join(_names(source))
-            raise InputError(f"no node or pod has the resource {resource!r}; pods request {known}")
-    sums = _by_machine(source, resource)
-    sums = add_up(machines.grouped(source, sums, by), [by], _FIGURES)
-    return changes_only(timed(source, sums), [by], _FIGURES).select(
-        by,
+    known = [*_names(source), "pods"]
+    if resource not in known and not machines.allocatable(source, resource)["allocatable"].sum():
+        raise InputError(f"no node or pod has the resource {resource!r}; try {', '.join(known)}")
+    key = machines.heading(by)
+    sums = add_up(machines.grouped(source, _by_machine(source, resource), by), [key], _FIGURES)
+    return changes_only(timed(source, sums), [key], _FIGURES).select(
+        key,
         duration("time_us").alias("time"),
         duration("length_us").alias("length"),
         pl.col(_FIGURES).name.suffix(f"_{_unit(resource)}"),
@@ -48,17 +47,17 @@ def _names(source: Source) -> list[str]:
 
 
 def _shares(source: Source, by: str, resource: str) -> pl.DataFrame:
-    steps = timed(source, _by_machine(source, resource))
+    key, steps = machines.heading(by), timed(source, _by_machine(source, resource))
     totals = steps.group_by("machine").agg(
         (pl.col(_FIGURES).cast(pl.Float64) * pl.col("length_us")).sum()
     )
     return (
         machines.grouped(source, totals, by)
-        .group_by(by)
+        .group_by(key)
         .agg(pl.col(_FIGURES).sum())
-        .sort(by)
+        .sort(key)
         .select(
-            by,
+            key,
             resource=pl.lit(resource),
             **{name: ratio(pl.col(name), pl.col("allocatable")) for name in _FIGURES[1:]},
         )

@@ -78,14 +78,14 @@ class Run:
             self._final = self.log.state_at()
         return summarize(self, self._final, minimum)
 
-    def at(self, time: str | timedelta | None = None) -> Cluster:
-        """The cluster at a time such as `"45s"`; by default, at the end."""
+    def at(self, time: str | timedelta | int | None = None) -> Cluster:
+        """The cluster at a time such as `"45s"`, or in microseconds; by default, at the end."""
         from k8sim_events.views import Cluster
 
         return Cluster.at(self.log, time)
 
     def why(
-        self, target: str, namespace: str | None = None, at: str | timedelta | None = None
+        self, target: str, namespace: str | None = None, at: str | timedelta | int | None = None
     ) -> Explanation:
         """The chain of causes behind an object such as `"pod/web-0"`."""
         from k8sim_events.views import why

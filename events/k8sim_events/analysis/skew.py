@@ -12,8 +12,8 @@ def skew(source: Source, by: str) -> pl.DataFrame:
     that any domain reaches, and the emptiest as many as all domains reach: so empty domains
     need no rows, and the cost is not workloads times domains.
     """
-    nodes = machines.grouped(source, machines.lifetimes(source), by).rename({by: "domain"})
-    nodes = nodes.drop_nulls("domain")
+    nodes = machines.grouped(source, machines.lifetimes(source), by)
+    nodes = nodes.rename({machines.heading(by): "domain"}).drop_nulls("domain")
     placed = overlap(
         overlap(machines.stays(source), lives.active(source), "pod"),
         workloads.replica_pods(source),

@@ -14,6 +14,7 @@ from k8sim_events.analysis.summary import (
     Summary,
     UnfinishedRollout,
     WorkloadResult,
+    some,
 )
 from k8sim_events.durations import SECOND
 from k8sim_events.facts import Event, type_names
@@ -27,7 +28,7 @@ from k8sim_events.facts.run import (
     StepStarted,
     StepSucceeded,
 )
-from k8sim_events.facts.workloads import PodCreationRefused, WorkloadCreated
+from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.policy import PodDisruptionBudget
@@ -47,16 +48,16 @@ _TOLD = (
     DrainStarted,
     PodCreationRefused,
 )
-_NAMED = 3
+_MEASURED = ("Deployment/", "ReplicaSet/", "StatefulSet/", "DaemonSet/", "Job/", "Service/")
 
 
 def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
     info = run.info
-    told = list(run.log.events(types=set(type_names(*_TOLD)), until=info.end_us))
+    told, has_workloads = _read(run, final)
     workloads: list[WorkloadResult] = []
     jobs: list[JobResult] = []
     rollouts: list[UnfinishedRollout] = []
-    if _has_workloads(run):
+    if has_workloads:
         from k8sim_events.analysis import digests
 
         workloads = digests.workloads(run, minimum)
@@ -81,12 +82,16 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
     )
 
 
-def _has_workloads(run: Run) -> bool:
-    types = set(type_names(ObjectCreated, ControllerInferred)) - set(type_names(NodeJoined))
-    return any(
-        isinstance(event, WorkloadCreated | ControllerInferred)
-        or event.subject.startswith(("Job/", "Service/"))
-        for event in run.log.events(types=types)
+def _read(run: Run, final: State) -> tuple[list[Event], bool]:
+    """The events of `_TOLD`, and whether the run ever had a workload, in one pass over the log."""
+    types = set(type_names(*_TOLD))
+    evident = any(ref.startswith(_MEASURED) for ref in final.objects)
+    if not evident:
+        types |= set(type_names(ObjectCreated, ControllerInferred)) - set(type_names(NodeJoined))
+    told = list(run.log.events(types=types, until=run.info.end_us))
+    return told, evident or any(
+        isinstance(event, ControllerInferred) or event.subject.startswith(_MEASURED)
+        for event in told
     )
 
 
@@ -134,7 +139,7 @@ def _drain_blockers(final: State, node: str, budgets: list[str], pods: list[str]
             ref += f", which ends the run with {healthy} healthy and needs {needed}"
         found.append(ref)
     if pods:
-        found.append(f"pods that had not left {node}: {_some(pods)}")
+        found.append(f"pods that had not left {node}: {some(pods)}")
     return found
 
 
@@ -202,11 +207,6 @@ def _routing_notices(final: State) -> list[str]:
             if present:
                 found.setdefault(setting, []).append(service.ref)
     return [
-        f"The success and cross-zone shares leave out {setting}: {_some(refs)}."
+        f"The success and cross-zone shares leave out {setting}: {some(refs)}."
         for setting, refs in found.items()
     ]
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

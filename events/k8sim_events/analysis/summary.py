@@ -12,6 +12,7 @@ Tone: TypeAlias = Literal["heading", "good", "bad", "note", "plain"]
 Line: TypeAlias = tuple[Tone, str]
 
 _SHOWN = 12
+_NAMED = 3
 
 
 class WorkloadResult(msgspec.Struct):
@@ -134,7 +135,8 @@ def _workloads(summary: Summary) -> Iterator[Line]:
                 each.namespace or "-",
                 "-" if each.fewest_serving is None else each.fewest_serving,
                 f"{each.serving_at_end}/{each.desired_at_end}",
-                _time(each.down_seconds) + (f" in {each.outages}" if each.outages > 1 else ""),
+                _time(each.down_seconds)
+                + (f" ({each.outages} outages)" if each.outages > 1 else ""),
                 each.root_cause or "",
             ],
         )
@@ -192,13 +194,18 @@ def _steps(summary: Summary) -> Iterator[Line]:
 
 
 def _pending(summary: Summary) -> Iterator[Line]:
-    items = []
+    by_reason: dict[str, list[PendingPods]] = {}
     for group in summary.pending:
-        if not group.owner.startswith("Pod/"):
-            who = f"{_count(group.pods, 'pod')} of {group.owner}"
-        else:
-            who = group.owner + (f" and {group.pods - 1:,} more" if group.pods > 1 else "")
-        items.append([f"{who}, since {_time(group.since_seconds)}", group.reason])
+        by_reason.setdefault(group.reason, []).append(group)
+    items = []
+    for reason, groups in by_reason.items():
+        pods = _count(sum(group.pods for group in groups), "pod")
+        since = _time(min(group.since_seconds for group in groups))
+        owners = [
+            group.owner + " and others" * (group.owner.startswith("Pod/") and group.pods > 1)
+            for group in groups
+        ]
+        items.append([f"{pods}, since {since}: {some(owners)}", reason])
     yield from _list("Pods still Pending", items)
 
 
@@ -239,8 +246,15 @@ def _list(
 
 
 def _time(seconds: float) -> str:
-    return format_duration(round(seconds * SECOND))
+    """Milliseconds matter only within the first minute."""
+    return format_duration(round(round(seconds, 3 if seconds < 60 else 0) * SECOND))
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str]) -> str:
+    """The first few, and a count of the rest."""
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more
