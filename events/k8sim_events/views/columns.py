@@ -193,11 +193,15 @@ def _storage(capacity: ResourceList, modes: Iterable[str]) -> Row:
     }
 
 
+def _phase(obj: PersistentVolume | PersistentVolumeClaim, at_first: str) -> str:
+    return "Terminating" if obj.metadata.deletion_timestamp else obj.status.phase or at_first
+
+
 def _volume(volume: PersistentVolume) -> Row:
     spec, claim = volume.spec, volume.spec.claim_ref
     return _storage(spec.capacity, spec.access_modes) | {
         "RECLAIM POLICY": spec.persistent_volume_reclaim_policy or "Retain",
-        "STATUS": volume.status.phase or ("Bound" if claim else "Available"),
+        "STATUS": _phase(volume, "Bound" if claim else "Available"),
         "CLAIM": f"{claim.namespace}/{claim.name}" if claim else "",
         "STORAGECLASS": spec.storage_class_name,
         "VOLUMEATTRIBUTESCLASS": "<unset>",
@@ -207,7 +211,7 @@ def _volume(volume: PersistentVolume) -> Row:
 
 def _claim(claim: PersistentVolumeClaim) -> Row:
     return {
-        "STATUS": claim.status.phase or "Pending",
+        "STATUS": _phase(claim, "Pending"),
         "VOLUME": claim.spec.volume_name,
         **_storage(claim.status.capacity, claim.status.access_modes),
         "STORAGECLASS": claim.spec.storage_class_name or "",

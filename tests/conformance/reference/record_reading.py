@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import yaml
+
 from tests.conformance.reference.controlplane import ControlPlane, Json, address
 from tests.conformance.reference.kubelet import Kubelets, now, seconds
 
