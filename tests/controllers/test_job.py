@@ -99,6 +99,23 @@ def test_an_indexed_job_fills_the_lowest_free_index():
     assert (status(run).completed_indexes, status(run).failed) == ("0-3", 1)
 
 
+def test_an_indexed_job_can_shrink_and_grow_again():
+    def resize(size):
+        return patch("job/work", completions=size, parallelism=size)
+
+    run = play_job(
+        ("5s", "delete pod -l batch.kubernetes.io/job-completion-index=0"),
+        ("13s", resize(2)),
+        ("16s", resize(3)),
+        completionMode="Indexed",
+        completions=4,
+        parallelism=4,
+    )
+    assert find(run, "Job", "work", "14s").status.completed_indexes == "1"
+    assert [event.subject.split("-")[1] for event in events(run, PodCreated)] == list("012302")
+    assert (status(run).completed_indexes, status(run).succeeded) == ("0-2", 3)
+
+
 def test_each_index_has_its_own_back_off_and_limit():
     options = {"completionMode": "Indexed", "completions": 3, "backoffLimitPerIndex": 1}
     run = play_job(exit_code=1, **options)

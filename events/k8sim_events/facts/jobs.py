@@ -63,6 +63,20 @@ class JobPodCounted(ObjectEvent):
         return f"counted {self.pod} as {self.outcome}{last}"
 
 
+class JobShrank(ObjectEvent):
+    """An Indexed Job's completions were lowered, and it forgot the successes beyond them."""
+
+    forgotten: int
+    completed_indexes: str
+
+    def change(self, job: Job, state: State) -> None:
+        job.status.succeeded -= self.forgotten
+        job.status.completed_indexes = self.completed_indexes
+
+    def story(self) -> str:
+        return f"forgot {self.forgotten} completed indexes that it no longer has"
+
+
 class JobFinished(ObjectEvent):
     """Its last pod has stopped. Only subtypes are logged."""
 

@@ -31,7 +31,7 @@ class _Set(Revisioned[DaemonSet, str]):
         self.pod_template = obj.spec.template
         self.rule = RollingUpdate()
         self.pods: dict[str, dict[str, LivePod]] = {}
-        """By node and ref, oldest first."""
+        """By node and ref."""
         self.failures: dict[str, tuple[int, int]] = {}
         """By node: how many failed pods were deleted in a row, and when the last was."""
         # Nodes, by what they need. An OrderedDict finds its first keys quickly after deletions.
@@ -93,36 +93,38 @@ class DaemonSetController(RevisionedController[_Set, str]):
 
     def file(self, item: _Set, place: str, cause: int) -> None:
         """Upstream's podsShouldBeOnNode, and one node's part in rollingUpdate."""
-        node = self.state.nodes.get(place)
-        start, stay = belongs_on(item.pod_template.spec, node)
-        pods = sorted(item.pods.get(place, {}).values(), key=lambda pod: pod.created_at)
-        if node is None:  # pod garbage collection sees to those that are bound
-            pods = [pod for pod in pods if not pod.node]
-            item.failures.pop(place, None)
+        start, stay = belongs_on(item.pod_template.spec, self.state.nodes.get(place))
+        pods, surges = self._pods_for(item, place), item.surges
         active = [pod for pod in pods if pod.active]
-        kept = (active if item.surges else active[:1]) if stay else []
+        # A node keeps its oldest pod or, while surging, the oldest of each revision.
+        kept = (active if surges else active[:1]) if stay else []
         new = next((pod for pod in kept if item.is_updated(pod)), None)
         old = next((pod for pod in kept if not item.is_updated(pod)), None)
         new_works = new is not None and self.available(item, place, new, cause)
         old_works = old is not None and self.available(item, place, old, cause)
+
         doomed = [
             (pod, cause)
             for pod in pods
-            if not pod.terminating
-            and pod is not new
-            and pod is not old
+            if not (pod.terminating or pod is new or pod is old)
             and not (stay and pod.phase == "Failed" and self._backing_off(item, place, cause))
         ]
-        create = start and not (active if item.surges else pods)
-        if old and item.rolling:
-            if (new_works or not old.ready) if new else not (old_works or item.surges):
-                doomed.append((old, 0))
-            create = start and item.surges and not new and not old_works
-        replaceable = old_works and not new and item.rolling and (start or not item.surges)
+        if not surges:  # the new pod comes once the old one is gone
+            create = start and not pods
+            old_goes = item.rolling and not old_works
+            replaceable = item.rolling and old_works
+        else:  # the old pod goes once the new one works
+            create = start and not new and not old_works
+            old_goes = bool(old and new and (new_works or not old.ready))
+            replaceable = start and not new and old_works
+        if old and old_goes:
+            doomed.append((old, 0))
+
+        works = new_works or old_works
         _keep(item.desired, place, start)
         _keep(item.outdated, place, start and old)
-        _keep(item.unserved, place, start and not (new_works or old_works))
-        _keep(item.unavailable, place, (start or pods) and not (new_works or old_works))
+        _keep(item.unserved, place, start and not works)
+        _keep(item.unavailable, place, (start or pods) and not works)
         _keep(item.surging, place, old and new and not new_works)
         _file(item.replaceable, place, old if replaceable else None)
         _file(item.to_create, place, item.to_create.get(place, cause) if create else None)
@@ -146,6 +148,14 @@ class DaemonSetController(RevisionedController[_Set, str]):
             creations += [(node, item.rollout) for node, _ in chosen]
         yield from self.slow_start(item, creations, lambda pair: self._create(item, *pair))
         yield from self.at_once(item, deletions, lambda pair: self._delete(item, *pair))
+
+    def _pods_for(self, item: _Set, node: str) -> list[LivePod]:
+        """Oldest first. Those bound to a node that is gone are for pod garbage collection."""
+        pods = sorted(item.pods.get(node, {}).values(), key=lambda pod: pod.created_at)
+        if node in self.state.nodes:
+            return pods
+        item.failures.pop(node, None)
+        return [pod for pod in pods if not pod.node]
 
     def _create(self, item: _Set, node: str, cause: int) -> None:
         self.create_pod(item, pinned(item.pod_template, node), item.vacated.get(node, cause))

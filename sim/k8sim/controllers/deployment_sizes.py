@@ -79,13 +79,13 @@ def spread(limits: Limits, sizes: Sequence[Size]) -> None:
     left = allowed - total
     if not left:
         return
-    nearest_zero = min if left > 0 else max
+    capped = min if left > 0 else max
     order = sorted(reversed(sizes) if left > 0 else sizes, key=lambda size: -size.wanted)
     for size in order:
         if left:
             before = size.scaled_for or total
             share = (2 * size.wanted * allowed + before) // (2 * before)  # halves round up
-            change = nearest_zero(share - size.wanted, left)
+            change = capped(share - size.wanted, left)
             size.wanted += change
             left -= change
     order[0].wanted = max(0, order[0].wanted + left)

@@ -1,5 +1,6 @@
 """Runs each Job's pods until enough have succeeded, or the Job has failed."""
 
+from functools import reduce
 from heapq import nsmallest
 
 from msgspec.structs import replace
@@ -16,8 +17,15 @@ from k8sim.engine import Process, Simulation
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ContainerRestarted, ContainersRestored, PodRebooted
-from k8sim_events.facts.jobs import JobCompleted, JobFailed, JobResumed, JobStarted, JobSuspended
-from k8sim_events.objects.batch import Job
+from k8sim_events.facts.jobs import (
+    JobCompleted,
+    JobFailed,
+    JobResumed,
+    JobShrank,
+    JobStarted,
+    JobSuspended,
+)
+from k8sim_events.objects.batch import Job, with_index
 from k8sim_events.state import LivePod
 
 BURST = 500
@@ -50,6 +58,7 @@ class JobController(PodOwnerController[Tally]):
             return
         if job.status.start_time is None and not job.spec.suspend and not job.holds("Suspended"):
             item.started_by = self.sim.emit(item.ref, JobStarted(), item.changed_by)
+        self._resize(item)
         counted = self._count(item)
         cause = counted[-1] if counted else cause
         if not job.holds(*_DECIDED) and (decision := item.decide(self.state, self.sim.now)):
@@ -80,6 +89,12 @@ class JobController(PodOwnerController[Tally]):
             text = f"Jobs managed by {job.spec.managed_by} get no pods: it is not simulated."
             self.sim.notice(text, cause)
         return not foreign
+
+    def _resize(self, item: Tally) -> None:
+        indexes, completions = item.indexes, item.obj.spec.completions or 0
+        if indexes and indexes.completions != completions and (lost := indexes.resize(completions)):
+            left = reduce(with_index, sorted(indexes.succeeded), "")
+            self.sim.emit(item.ref, JobShrank(lost, left), item.changed_by)
 
     def _count(self, item: Tally) -> list[int]:
         """Count the pods that ended since the last sync; return the events that say so."""

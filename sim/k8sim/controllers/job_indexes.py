@@ -19,7 +19,7 @@ def count_in(pod: LivePod, annotation: str) -> int | None:
 
 class Indexes:
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.completions = job.spec.completions or 0
         self.succeeded: set[int] = set()
         self.failed = set(chain(*parse_indexes(job.status.failed_indexes)))
         self._held: Counter[int] = Counter()  # by pods that are not to be replaced
@@ -45,10 +45,22 @@ class Indexes:
     def next_retry(self) -> int | None:
         return self._waiting[0][0] if self._waiting else None
 
+    def settled(self, index: int) -> bool:
+        return index in self.succeeded or index in self.failed or index >= self.completions
+
     def succeed(self, index: int) -> None:
         self.succeeded.add(index)
         for number, spans in enumerate(self._rules):
             self._needed[number] -= not spans or any(index in span for span in spans)
+
+    def resize(self, completions: int) -> int:
+        """Return how many successes lie beyond the new end. They would be run again."""
+        beyond = [index for index in self.succeeded if index >= completions]
+        self.completions = completions
+        for index in beyond:
+            self.succeeded.remove(index)
+            heappush(self._freed, index)
+        return len(beyond)
 
     def hold(self, index: int) -> None:
         self._held[index] += 1
@@ -67,17 +79,15 @@ class Indexes:
         """Of the lowest `count` free indexes, those that are not backing off."""
         while self._waiting and self._waiting[0][0] <= now:
             self._not_before.pop(heappop(self._waiting)[1], None)
-        completions = self._job.spec.completions or 0
         found: dict[int, None] = {}
         while len(found) < count:
-            if self._freed and self._freed[0] <= self._untried:
+            if self._freed and self._freed[0] < min(self._untried, self.completions):
                 index = heappop(self._freed)
-            elif self._untried < completions:
+            elif self._untried < self.completions:
                 index, self._untried = self._untried, self._untried + 1
             else:
                 break
-            done = index in self.succeeded or index in self.failed or index >= completions
-            if not done and index not in self._held:
+            if not self.settled(index) and index not in self._held:
                 found[index] = None
         for index in found:  # they stay free until a pod holds them
             heappush(self._freed, index)

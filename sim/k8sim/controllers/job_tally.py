@@ -90,7 +90,7 @@ class Tally(PodOwner[Job]):
         if pod.phase == "Succeeded":
             self.failures_in_a_row = self.not_before = 0
             if indexes:
-                if index is None or index in indexes.succeeded or index in indexes.failed:
+                if index is None or indexes.settled(index):
                     return None
                 indexes.succeed(index)
                 self.retried.pop(index, None)
