@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from k8sim.runs import Run as Run
     from k8sim.runs import open as open
     from k8sim.runs import run as run
+    from k8sim.scenario.fault_model import Fail as Fail
+    from k8sim.scenario.fault_model import Fault as Fault
     from k8sim.scenario.model import EachNode as EachNode
-    from k8sim.scenario.model import Fail as Fail
-    from k8sim.scenario.model import Fault as Fault
     from k8sim.scenario.model import NodePool as NodePool
     from k8sim.scenario.model import Scenario as Scenario
     from k8sim.scenario.model import Step as Step
@@ -26,7 +26,8 @@ _EXPORTS = {
     "k8sim.engine.distributions": ["Distribution"],
     "k8sim.kubelet": ["Behaviour"],
     "k8sim.runs": ["Run", "open", "run"],
-    "k8sim.scenario.model": ["EachNode", "Fail", "Fault", "NodePool", "Scenario", "Step"],
+    "k8sim.scenario.fault_model": ["Fail", "Fault"],
+    "k8sim.scenario.model": ["EachNode", "NodePool", "Scenario", "Step"],
     "k8sim_events.analysis": ["Runs", "compare"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

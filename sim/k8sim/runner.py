@@ -1,9 +1,7 @@
 """Runs a scenario into a log."""
 
-import gc
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from k8sim.cluster import SimulatedCluster
 from k8sim.engine import Simulation
@@ -70,14 +68,3 @@ def _play(sim: Simulation, inputs: Inputs) -> None:
     cluster.settle()
     with located(inputs.source):
         cluster.play()
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """A run makes many long-lived objects and few cycles, so collecting often is wasted work."""
-    before = gc.get_threshold()
-    gc.set_threshold(500_000, 20, 20)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)

@@ -11,12 +11,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from k8sim.garbage import rare_collections
 from k8sim_events import analysis
 from k8sim_events.durations import format_duration, parse_duration
 
 if TYPE_CHECKING:
     from k8sim.engine import Simulation
     from k8sim.fork import StepLike
+    from k8sim.report.plots import Plots
     from k8sim.scenario.inputs import Inputs
     from k8sim.scenario.load import ScenarioLike
 
@@ -26,6 +28,20 @@ Location: TypeAlias = str | os.PathLike[str]
 
 class Run(analysis.Run):
     """One run: its tables, its plots, the cluster at any time, and what might have been."""
+
+    @property
+    def plot(self) -> Plots:
+        """Altair charts, one call each: `run.plot.replicas()`."""
+        from k8sim.report.plots import Plots
+
+        return Plots(self)
+
+    def report(self, path: Location = "report.html", minimum: int = 1) -> Path:
+        """Write one HTML page that opens offline."""
+        from k8sim.report.page import save
+        from k8sim.report.run_page import run_page
+
+        return save(run_page(self, minimum), path)
 
     def fork(
         self,
@@ -61,7 +77,6 @@ def run(
 
     The log stays in memory unless `store` is given. `verbose` logs each event.
     """
-    from k8sim.runner import rare_collections
     from k8sim.scenario.load import load_inputs
     from k8sim.watching import log_events
 
@@ -83,7 +98,7 @@ def play(
     observe: Callable[[Simulation], object] | None = None,
 ) -> Run:
     """Simulate, with a progress bar if that takes long."""
-    from k8sim.runner import rare_collections, simulate
+    from k8sim.runner import simulate
     from k8sim.watching import progress_bar
 
     scenario = inputs.scenario

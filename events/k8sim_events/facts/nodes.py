@@ -125,7 +125,7 @@ class DrainStarted(Event):
     pods: int
 
     def story(self) -> str:
-        return f"began to be drained of {self.pods} pods"
+        return f"began to be drained of {self.pods} pod{'s' * (self.pods != 1)}"
 
 
 class DrainCompleted(Event):

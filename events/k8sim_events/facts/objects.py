@@ -24,7 +24,7 @@ class ObjectCreated(Event):
     def apply(self, state: State) -> Manifest:
         obj = self.manifest.detached()
         meta = obj.metadata
-        meta.uid = meta.uid or generated_uid(self.seq)
+        meta.uid = meta.uid or generated_uid(self.seq + state.uid_salt)
         meta.creation_timestamp = meta.creation_timestamp or state.calendar(self.time)
         state.add(obj, self.seq)
         self.born = self.seq

@@ -28,7 +28,7 @@ class PodCreated(Event):
             self.subject,
             namespace,
             name,
-            self.uid or generated_uid(self.seq),
+            self.uid or generated_uid(self.seq + state.uid_salt),
             self.seq,
             self.time if self.since is None else self.since,
             self.shape,

@@ -10,6 +10,11 @@ class ClusterLoaded(Event):
     """The root cause of all that is there at time 0."""
 
     summary: str
+    uid_salt: int = 0
+    """Keeps new uids apart from those in a dump of an earlier run."""
+
+    def apply(self, state: State) -> None:
+        state.uid_salt = self.uid_salt
 
     def story(self) -> str:
         return f"loaded its starting cluster: {self.summary}"

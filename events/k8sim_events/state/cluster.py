@@ -30,6 +30,7 @@ class State:
         self.now = 0
         """The time of the latest event, or the time that a reader asked for."""
         self.settled = False
+        self.uid_salt = 0
         self.pods: dict[str, LivePod] = {}
         self.objects: dict[str, Manifest] = {}
         """Everything but pods, by ref."""

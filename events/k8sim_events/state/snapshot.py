@@ -13,6 +13,7 @@ from k8sim_events.state.pod import LivePod
 
 class Snapshot(msgspec.Struct):
     settled: bool
+    uid_salt: int
     objects: list[tuple[int, Manifest]]
     machines: dict[str, Machine]
     pods: list[LivePod]
@@ -21,11 +22,11 @@ class Snapshot(msgspec.Struct):
     def of(cls, state: State) -> Self:
         """It shares the state's objects, so encode it before the state moves on."""
         objects = [(state.born[ref], obj) for ref, obj in state.objects.items()]
-        return cls(state.settled, objects, state.machines, list(state.pods.values()))
+        return cls(state.settled, state.uid_salt, objects, state.machines, [*state.pods.values()])
 
     def restore(self, start: datetime) -> State:
         state = State(start)
-        state.settled, state.machines = self.settled, self.machines
+        state.settled, state.uid_salt, state.machines = self.settled, self.uid_salt, self.machines
         for born, obj in self.objects:
             state.add(obj, born)
         for pod in self.pods:

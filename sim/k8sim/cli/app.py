@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
+from k8sim.garbage import rare_collections
 from k8sim_events import __version__
 from k8sim_events.errors import InputError
 
@@ -23,6 +24,7 @@ COMMANDS = {
     "why": "Show the chain of causes behind an object's state.",
     "explain": "Try each unbound pod alone, and show where it fits.",
     "fork": "Branch a stored run: the same past, another future.",
+    "report": "Write one HTML page about a stored run.",
     "export": "Write a table as Parquet or CSV.",
 }
 
@@ -38,7 +40,8 @@ for _order, (_name, _help) in enumerate(COMMANDS.items()):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(arguments)
+        with rare_collections():
+            app(arguments)
     except InputError as error:
         print(f"k8sim: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from k8sim.engine import Settings
 from k8sim.kubectl import prepare
 from k8sim.manifests.bundle import Bundle
-from k8sim.scenario.model import Fail, Fault, Step
+from k8sim.scenario.fault_model import Fail, Fault
+from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.selectors import parse_selector

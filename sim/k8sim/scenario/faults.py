@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from k8sim.engine import Process, Simulation
 from k8sim.engine.distributions import Distribution
-from k8sim.scenario.model import Fail, Fault
+from k8sim.scenario.fault_model import Fail, Fault
 from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts.nodes import NodeFailed, NodeJoined, NodeRecovered

@@ -1,25 +1,17 @@
 """A scenario, as its YAML file and Python code both state it."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import field
 
 from k8sim.engine import Settings
-from k8sim.engine.distributions import Distribution
 from k8sim.kubelet import Behaviour
+from k8sim.scenario.fault_model import Fail, Fault
+from k8sim.scenario.part import Duration, Part
 from k8sim_events.objects.quantity import ResourceList
 
-Duration: TypeAlias = str | int
-"""A Go duration. The only number that passes is 0."""
 MOST_NODES = 100_000
-
-
-class Part(
-    msgspec.Struct, rename="kebab", forbid_unknown_fields=True, omit_defaults=True, kw_only=True
-):
-    pass
 
 
 class NodePool(Part, kw_only=True):
@@ -35,15 +27,6 @@ class NodePool(Part, kw_only=True):
     """As kubectl writes them, `key=value:NoSchedule`, or as a Node does."""
     price: Annotated[float, msgspec.Meta(ge=0)] | None = None
     """For one node and one hour."""
-
-
-class Fail(Part, kw_only=True):
-    """A power cut."""
-
-    nodes: tuple[str, ...] = ()
-    selector: str | None = None
-    duration: Duration | None = field(name="for", default=None)
-    """None: for good."""
 
 
 class EachNode(Part, kw_only=True):
@@ -69,14 +52,6 @@ class Step(Part, kw_only=True):
     each_node: EachNode | None = None
     """Run `steps` for each of these nodes, with `$node` standing for its name."""
     keep_going: bool = False
-
-
-class Fault(Part, kw_only=True):
-    """Strikes each selected node on its own. A plain duration is the mean of an exponential."""
-
-    fail: Fail
-    mtbf: str | Distribution
-    mttr: str | Distribution
 
 
 class Scenario(Part, kw_only=True):

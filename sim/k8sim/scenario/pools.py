@@ -12,6 +12,7 @@ from k8sim_events.objects.quantity import amounts
 
 PRICE = "sim/price"
 _KUBELET_LABELS = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
+_NODE_INFO = {"kubeletVersion": "v1.34.3", "operatingSystem": "linux", "architecture": "amd64"}
 _DEFAULT_SIZE = {"pods": "110", "ephemeral-storage": "100Gi"}
 _TAINT = re.compile(r"(?P<key>[^=:]+)(?:=(?P<value>[^:]*))?:(?P<effect>\w+)")
 
@@ -27,7 +28,7 @@ def pool_node(pool: NodePool, number: int) -> Node:
     return Node(
         metadata=ObjectMeta(name, labels=labels | pool.labels, annotations=annotations),
         spec=NodeSpec(tuple(map(_taint, pool.taints))),
-        status=NodeStatus(capacity=size, allocatable=size),
+        status=NodeStatus(capacity=size, allocatable=size, node_info=_NODE_INFO),
     )
 
 

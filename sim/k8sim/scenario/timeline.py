@@ -10,8 +10,9 @@ import simpy
 from k8sim.engine import Process, Simulation
 from k8sim.kubectl import NODE, CommandFailed, Kubectl
 from k8sim.scenario.checks import PREVIOUS
+from k8sim.scenario.fault_model import Fail
 from k8sim.scenario.faults import Outages, describe, select_nodes
-from k8sim.scenario.model import Fail, Step
+from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import located
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded

@@ -1,0 +1,16 @@
+"""Keeps Python's cycle collector out of the way."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """A run makes many long-lived objects and few cycles, so collecting often is wasted work."""
+    before = gc.get_threshold()
+    gc.set_threshold(500_000, 20, 20)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

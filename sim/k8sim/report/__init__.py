@@ -1,0 +1,1 @@
+"""Plots of a run, and the page that holds them."""
