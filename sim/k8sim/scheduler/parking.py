@@ -159,7 +159,7 @@ class Lot:
         for ranks in self._ranks:
             values = ranks[slots]
             slots = slots[values == lowest(values)]
-        cohort: Cohort = self._cohorts[slots.item(0)]  # type: ignore[assignment]
+        cohort: Cohort = self._cohorts[slots.item(0)]
         return cohort
 
     def may_preempt(self, cohort: Cohort, row: int) -> bool:

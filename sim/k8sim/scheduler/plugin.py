@@ -1,4 +1,4 @@
-"""The plugin interface. The built-in plugins use nothing else; docs/scheduler-plugins.md is its manual."""
+"""The plugin interface. The built-in plugins use it too; see docs/scheduler-plugins.md."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum

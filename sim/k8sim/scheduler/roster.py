@@ -95,30 +95,32 @@ class Crowd:
     def weights(self, weigh: Callable[[Form], int]) -> Array:
         """`weigh(form)` in each cell, with one call for each form."""
         if weigh not in self._weights:
-            forms, which = self._forms
-            self._weights[weigh] = np.array([0, *map(weigh, forms)], np.int64)[which]
+            samples, which = self.forms
+            weights = [0, *(weigh(sample.form) for sample in samples)]
+            self._weights[weigh] = np.array(weights, np.int64)[which]
         return self._weights[weigh]
 
     def pod(self, layer: int, column: int) -> PodInfo:
         return self._roster.ranked[self.rows.item(column)][layer]
 
-    def pods(self, cells: Mask, first_layer: int = 0) -> Iterator[tuple[PodInfo, int, int]]:
-        """The pod, layer and column of each of these cells, more important layers first."""
+    def pods(self, cells: Mask, first_layer: int = 0) -> Iterator[tuple[PodInfo, int]]:
+        """The pod and the row of each of these cells."""
         layers, columns = cells.nonzero()
         for layer, column in zip((layers + first_layer).tolist(), columns.tolist(), strict=True):
-            yield self.pod(layer, column), layer, column
+            yield self.pod(layer, column), self.rows.item(column)
 
     def cell_of(self, pod: PodInfo, row: int) -> tuple[int, Mask]:
         return self._roster.ranked[row].index(pod), self.rows == row
 
     @cached_property
-    def _forms(self) -> tuple[list[Form], Array]:
+    def forms(self) -> tuple[list[PodInfo], Array]:
+        """One pod of each form, and in each cell the place of its own in that list, from 1."""
         numbers = self._cut(self._roster.traits["form"])[self.present]
         _, firsts, inverse = np.unique(numbers, return_index=True, return_inverse=True)
         layers, columns = (axis[firsts].tolist() for axis in self.present.nonzero())
         which = np.zeros(self.present.shape, np.intp)
         which[self.present] = inverse + 1
-        return [pod.form for pod in map(self.pod, layers, columns)], which
+        return list(map(self.pod, layers, columns)), which
 
     def _cut(self, matrix: Array) -> Array:
         return matrix[: self._layers].take(self.rows, axis=1)

@@ -49,6 +49,11 @@ def untolerated_taint(
     return None
 
 
+def with_tag(image: str) -> str:
+    """An image's name as the scheduler looks for it on a node."""
+    return image if ":" in image.rpartition("/")[2] else f"{image}:latest"
+
+
 def host_ports(spec: PodSpec) -> tuple[HostPort, ...]:
     """The ports that a pod holds on its node: those of its app containers and sidecars."""
     sidecars = [container for container in spec.init_containers if container.is_sidecar]

@@ -182,6 +182,7 @@ class Scheduler:
         diagnosis = failure.diagnosis
         self._wakeups.park(waiter, diagnosis.rejecting, by_nodes=not diagnosis.refusal)
         if failure.remedy.node:
+            self._wakeups.preempted_for(waiter)
             requests += self._preempt(pod, failure.remedy, nominated)
         return requests
 

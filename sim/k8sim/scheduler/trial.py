@@ -91,8 +91,8 @@ class Trial:
             column[self.rows] = free - moved if sign > 0 else free + moved
         for keeper in self._keepers:
             tell = keeper.placed if sign > 0 else keeper.lifted
-            for pod, _, index in crowd.pods(cells, first_layer):
-                tell(pod, self.rows.item(index))
+            for pod, row in crowd.pods(cells, first_layer):
+                tell(pod, row)
 
 
 def _sum(values: Array, cells: Mask) -> Array:

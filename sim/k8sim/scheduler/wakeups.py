@@ -25,7 +25,7 @@ from k8sim_events.objects.meta import Labels
 _FLUSH_PERIOD = 30 * SECOND
 _LONGEST_PARKED = 5 * MINUTE
 _FEW = 100
-"""Up to this many parked pods are retried after a node changes only to renew their messages."""
+"""Up to this many parked pods are sometimes retried only to renew their messages."""
 
 
 class Change(NamedTuple):
@@ -63,6 +63,7 @@ class Wakeups:
         self._by_label: LabelIndex[Kind] = LabelIndex()
         self._by_anything: dict[Kind, None] = {}
         self._undisturbed: dict[Kind, None] = {}
+        self._preemptors: dict[Kind, None] = {}
         self._overdue: dict[Kind, int] = {}
         """Kinds that await the flush, and the event that could have helped them."""
 
@@ -93,6 +94,11 @@ class Wakeups:
         self._unfile(kind)
         kind.rejecting = rejecting
         self._file(kind, pod)
+
+    def preempted_for(self, waiter: Waiter) -> None:
+        """Its message changes at its next attempt, which upstream makes when any pod goes."""
+        if waiter.cohort and self._lot.size <= _FEW:
+            self._preemptors[waiter.cohort.kind] = None
 
     def unpark(self, waiter: Waiter) -> None:
         assert waiter.cohort is not None
@@ -139,7 +145,7 @@ class Wakeups:
         for term in pod.form.terms:
             if term.role == "repels":
                 self._stir(self._by_label.select(term.scope.selector), change)
-        self._stir([*self._by_anything, *self._overdue], change)
+        self._stir([*self._by_anything, *self._overdue, *self._preemptors], change)
 
     def node_changed(self, row: int, change: Change) -> None:
         self._node_events += 1
@@ -272,5 +278,6 @@ class Wakeups:
         for index in range(self._watched.pop(kind, 0)):
             self._watchers.discard((kind, index))
         self._by_label.discard(kind)
+        self._preemptors.pop(kind, None)
         self._by_anything.pop(kind, None)
         self._undisturbed.pop(kind, None)

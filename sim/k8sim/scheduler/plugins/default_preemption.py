@@ -3,7 +3,7 @@
 All candidate nodes are tried together, a layer of the roster at a time.
 """
 
-from collections import Counter
+from itertools import zip_longest
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from k8sim.scheduler.arrays import Array, Mask, Rows
 from k8sim.scheduler.config import Percent
 from k8sim.scheduler.filtering import Diagnosis, Filters
 from k8sim.scheduler.plugin import Plugin, Remedy
-from k8sim.scheduler.pods import NOWHERE, Form, PodInfo
+from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.roster import NOT_STARTED, Crowd
 from k8sim_events.facts.pods import PodPreempted
 from k8sim_events.objects.meta import Model
@@ -117,7 +117,7 @@ class DefaultPreemption(Plugin):
         with filters.trying(pod, rows, crowd) as trial:
             trial.take_off(lower)
             for group in (violating, lower & ~violating):
-                for layer in group.any(axis=1).nonzero()[0].tolist():
+                for layer in np.flatnonzero(group.any(axis=1)).tolist():
                     trial.put_back(layer, group[layer])
                     in_the_way = group[layer] & ~filters.passing_in(trial, pod)
                     if in_the_way.any():
@@ -130,27 +130,42 @@ class DefaultPreemption(Plugin):
         violating = np.zeros_like(lower)
         if not self.sim.state.all(PodDisruptionBudget):
             return violating
-        budgets: dict[Form, list[PodDisruptionBudget]] = {}
-        charged: Counter[tuple[int, int]] = Counter()
-        for other, layer, column in crowd.pods(lower):
-            if other.form not in budgets:
-                budgets[other.form] = [
-                    budget
-                    for budget in self.scheduler.api.budgets.matching(other.live)
-                    if other.labels and budget.spec.selector and not budget.spec.selector.empty
-                ]
-            for budget in budgets[other.form]:
-                charged[column, id(budget)] += 1
-                if charged[column, id(budget)] > budget.status.disruptions_allowed:
-                    violating[layer, column] = True
+        samples, which = crowd.forms
+        numbers: dict[int, int] = {}
+        allowed = [0]
+        charged = []
+        for sample in samples:
+            budgets = self._budgets(sample)
+            for budget in budgets:
+                if numbers.setdefault(id(budget), len(allowed)) == len(allowed):
+                    allowed.append(budget.status.disruptions_allowed)
+            charged.append([numbers[id(budget)] for budget in budgets])
+        # For each cell its budgets' numbers, padded with 0, on a third axis.
+        by_form = np.array([*zip_longest([], *charged, fillvalue=0)], np.intp).T
+        if not by_form.size:
+            return violating
+        drawn_on = by_form[which * lower]
+        limits = np.array(allowed)[drawn_on]
+        for layer in np.flatnonzero(lower.any(axis=1)).tolist():
+            for nth in range(drawn_on.shape[2]):
+                budget_of = drawn_on[layer, :, nth]
+                draws = (drawn_on[: layer + 1] == budget_of[:, None]).sum(axis=(0, 2))
+                violating[layer] |= (budget_of > 0) & (draws > limits[layer, :, nth])
         return violating
+
+    def _budgets(self, pod: PodInfo) -> list[PodDisruptionBudget]:
+        return [
+            budget
+            for budget in self.scheduler.api.budgets.matching(pod.live)
+            if pod.labels and budget.spec.selector and not budget.spec.selector.empty
+        ]
 
     def _choose(self, found: _Candidates) -> Remedy:
         """Mirrors pickOneNodeForPreemption."""
         crowd, victims, violations = found
         top = np.where(victims, crowd.priority, _PRIORITY_FLOOR).max(axis=0)
         among_top = victims & (crowd.priority == top)
-        best = victims.any(axis=0).nonzero()[0]
+        best = np.flatnonzero(victims.any(axis=0))
         for cost in (
             violations,
             top,

@@ -9,6 +9,7 @@ from k8sim.scheduler.arrays import Rows, Score
 from k8sim.scheduler.columns import Column
 from k8sim.scheduler.plugin import Plugin
 from k8sim.scheduler.pods import PodInfo
+from k8sim.scheduler.rules import with_tag
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ImagePulled
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined
@@ -30,7 +31,7 @@ class ImageLocality(Plugin):
             return 0
         containers = pod.spec.init_containers + pod.spec.containers
         total: Any = 0
-        for image, uses in Counter(_tagged(each.image) for each in containers).items():
+        for image, uses in Counter(with_tag(each.image) for each in containers).items():
             if holders := self._holders.get(image):
                 size = next(iter(holders.values()))
                 worth = int(size * (len(holders) / len(self.nodes)))
@@ -64,7 +65,3 @@ class ImageLocality(Plugin):
                 holders.pop(node.name, None)
                 if not holders:
                     del self._holders[name]
-
-
-def _tagged(image: str) -> str:
-    return image if image.rfind(":") > image.rfind("/") else f"{image}:latest"
