@@ -140,7 +140,7 @@ class Replace(FromFiles):
             except Refused as refusal:
                 session.errors.append(from_server(refusal, f'error when replacing "{path}": '))
             else:
-                session.last_applied.documents[uid] = document
+                session.last_applied.documents[uid] = document if self.line["save-config"] else None
 
     def _replace(self, session: Session, manifest: Manifest) -> Record:
         if self.line["force"]:

@@ -35,7 +35,7 @@ class Edit(Command):
     targets: Targets
 
     def run(self, session: Session) -> Process | None:
-        for record in self.targets.find(session):
+        for record in self.targets.find_some(session):
             with session.carrying_on():
                 self.edit(session, record)
         return None

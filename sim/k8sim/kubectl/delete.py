@@ -62,7 +62,7 @@ class Delete(Command):
 
     def run(self, session: Session) -> Process:
         line = self.line
-        records = self._targets.find(session, missing_ok=line["ignore-not-found"])
+        records = self._targets.find_some(session, missing_ok=line["ignore-not-found"])
         awaited = list(records)
         for record in records:
             if line["cascade"] == "foreground":

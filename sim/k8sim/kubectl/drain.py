@@ -36,11 +36,9 @@ class Cordon(Command):
         self._targets.require("Node")
 
     def run(self, session: Session) -> Process:
-        nodes = self._targets.find(session)
+        nodes = self._targets.find_some(session)
         if session.errors:
             return
-        if not nodes:
-            session.notice(f"`{self.line.verb} -l {self.line['selector']}` matched no node")
         core = rate_limit(session.sim)
         for node in nodes:
             assert isinstance(node, Node)

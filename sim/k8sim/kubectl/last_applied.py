@@ -29,8 +29,8 @@ _COMPLETED_BY_SERVER = ("Job", "Node", "PersistentVolume", "PersistentVolumeClai
 class LastApplied:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
-        self.documents: dict[str, Document] = {}
-        """By the object's uid."""
+        self.documents: dict[str, Document | None] = {}
+        """By the object's uid. None after a `replace`, which drops the annotation."""
         self._at_start: dict[str, Manifest] = {}
         sim.on(ObjectCreated, self._created)
 
@@ -41,7 +41,8 @@ class LastApplied:
     def of(self, record: Record) -> dict[str, Any]:
         """For an object of the starting cluster, its spec as it was then stands in."""
         if record.uid in self.documents:
-            return stated(self.documents[record.uid])
+            document = self.documents[record.uid]
+            return stated(document) if document else {}
         if record.uid in self._at_start and record.kind not in _COMPLETED_BY_SERVER:
             spec = as_builtins(self._at_start[record.uid]).get("spec")
             return {"spec": _without(spec, _SET_ELSEWHERE)}

@@ -73,13 +73,13 @@ def _merge_items(live: list[Any], patch: list[Any], field: str) -> list[Any]:
     if {"$patch": "replace"} in patch:
         return [item for item in patch if item != {"$patch": "replace"}]
     present, wanted = _by_key(live, field), _by_key(patch, field)
-    length = len(present)
+    before = set(present)
     for key, item in wanted.items():
         if item.get("$patch") == "delete":
             present.pop(key, None)
         else:
             present[key] = merge_patch(present.get(key), item, strategic=True)
-    return _in_order(present, wanted, length)
+    return _in_order(present, wanted, len(before & present.keys()))
 
 
 def _by_key(items: list[Any], field: str) -> dict[tuple[str, int], Any]:
@@ -99,7 +99,8 @@ def _by_key(items: list[Any], field: str) -> dict[tuple[str, int], Any]:
 def _in_order(merged: dict[Any, Any], wanted: dict[Any, Any], length: int) -> list[Any]:
     """`wanted` in its order. Each other item goes before the first that followed it, or last.
 
-    `length` is the live list's. As upstream, new items take up the places of deleted ones.
+    Only the first `length` have a place in the live list. In an apply, as upstream, new items
+    take up the places of deleted ones.
     """
     place = {key: index for index, key in enumerate(merged) if index < length}
     others = [key for key in merged if key not in wanted]

@@ -79,7 +79,7 @@ class Patch(Edit):
         status = patched.pop("status", None)
         if self.line["subresource"]:
             patched = live | {"status": status}
-            if _conditions(patched) != _conditions(live):
+            if _member(patched, "status", "conditions") != _member(live, "status", "conditions"):
                 session.notice("patching a node's conditions is not simulated; use a `fail` step")
         elif "status" in live:
             patched["status"] = live["status"]
@@ -88,13 +88,14 @@ class Patch(Edit):
         session.update_to(patched, "the patch")
 
 
-def _conditions(body: dict[str, Any]) -> object:
-    return (body.get("status") or {}).get("conditions")
+def _member(body: dict[str, Any], part: str, key: str) -> object:
+    """A patch can leave anything in the place of a part."""
+    return body[part].get(key) if isinstance(body.get(part), dict) else None
 
 
 def _identity(body: dict[str, Any]) -> object:
-    meta = body.get("metadata") or {}
-    return body.get("apiVersion"), body.get("kind"), meta.get("name"), meta.get("namespace")
+    names = [_member(body, "metadata", key) for key in ("name", "namespace")]
+    return body.get("apiVersion"), body.get("kind"), names
 
 
 def _read(text: str, form: str) -> Any:

@@ -24,7 +24,7 @@ from k8sim_events.objects.workloads import (
     StatefulSet,
     template_of,
 )
-from k8sim_events.state import Record
+from k8sim_events.state import Record, State
 from k8sim_events.views.statuses import new_replica_set, replica_sets
 
 T = TypeVar("T")
@@ -35,6 +35,11 @@ _OWN_ANNOTATIONS = ("deployment.kubernetes.io/", "kubectl.kubernetes.io/last-app
 def revision_of(record: Record) -> int:
     text = record.annotations.get(REVISION, "")
     return int(text) if text.isdecimal() else 0
+
+
+def history_of(state: State, workload: Record) -> dict[int, ControllerRevision]:
+    owned = state.family(workload.uid).objects.values()
+    return {each.revision: each for each in owned if isinstance(each, ControllerRevision)}
 
 
 def _refusal(record: Record, problem: str) -> CommandFailed:
@@ -100,8 +105,7 @@ class Undo(Rollout):
         if isinstance(record, Deployment):
             self._undo_deployment(session, record)
         elif isinstance(record, StatefulSet | DaemonSet):
-            owned = session.sim.state.family(record.uid).objects.values()
-            history = {r.revision: r for r in owned if isinstance(r, ControllerRevision)}
+            history = history_of(session.sim.state, record)
             revision = self._pick(history, "no last revision to roll back to")
             workload = record.detached()
             workload.spec.template = template_of(revision)

@@ -129,6 +129,13 @@ class Targets:
                 session.errors.append(from_server(not_found(kind, name)))
         return found
 
+    def find_some(self, session: Session, *, missing_ok: bool = False) -> list[Record]:
+        """Like `find`. kubectl succeeds when a selector matches nothing, so that is noticed."""
+        found = self.find(session, missing_ok=missing_ok)
+        if self._listed and not found:
+            session.notice(f"`{self._line}` matched no object, and so did nothing")
+        return found
+
     def _select(self, state: State, kind: type[Manifest]) -> Iterator[Record]:
         namespace, selector = self._namespace(kind), self._line["selector"]
         fields = self._fields(kind)
