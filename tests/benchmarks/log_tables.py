@@ -15,7 +15,8 @@ from pathlib import Path
 from random import Random
 
 import k8sim
-from k8sim.runner import BATCH, rare_collections
+from k8sim.garbage import rare_collections
+from k8sim.runner import BATCH
 from k8sim_events.analysis import TABLES
 from k8sim_events.facts import nodes, pods, policy, workloads
 from k8sim_events.store.sql import Store

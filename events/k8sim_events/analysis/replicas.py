@@ -67,7 +67,7 @@ def _by_ref(minimum: Mapping[str, int], refs: list[str]) -> dict[str, int]:
     """Keys are `web`, `deploy/web`, `shop/web` or `Deployment/shop/web`. Later keys win."""
     found: dict[str, int] = {}
     for key, count in minimum.items():
-        named = [ref for ref in refs if _names(key, ref)]
+        named = [ref for ref in refs if names(key, ref)]
         if not named:
             raise InputError(
                 f"minimum: no workload is called {key!r}; write a name that availability() lists, "
@@ -77,7 +77,8 @@ def _by_ref(minimum: Mapping[str, int], refs: list[str]) -> dict[str, int]:
     return found
 
 
-def _names(key: str, ref: str) -> bool:
+def names(key: str, ref: str) -> bool:
+    """Whether a user means this workload by `key`."""
     kind, namespace, name = split_ref(ref)
     first, _, rest = key.partition("/")
     spelt = find_kind(first)
