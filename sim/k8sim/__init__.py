@@ -9,6 +9,8 @@ from k8sim_events.errors import InputError as InputError
 if TYPE_CHECKING:
     from k8sim.engine.distributions import Distribution as Distribution
     from k8sim.kubelet import Behaviour as Behaviour
+    from k8sim.objectives import Objective as Objective
+    from k8sim.objectives import Verdict as Verdict
     from k8sim.runs import Run as Run
     from k8sim.runs import open as open
     from k8sim.runs import run as run
@@ -29,6 +31,7 @@ _EXPORTS = {
     "k8sim.scenario.fault_model": ["Fail", "Fault"],
     "k8sim.scenario.model": ["EachNode", "NodePool", "Scenario", "Step"],
     "k8sim_events.analysis": ["Runs", "compare"],
+    "k8sim.objectives": ["Objective", "Verdict"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

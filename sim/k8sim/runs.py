@@ -6,10 +6,10 @@ The simulator is imported only to simulate, so that opening a store stays quick.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from k8sim.garbage import rare_collections
 from k8sim_events import analysis
@@ -18,6 +18,7 @@ from k8sim_events.durations import format_duration, parse_duration
 if TYPE_CHECKING:
     from k8sim.engine import Simulation
     from k8sim.fork import StepLike
+    from k8sim.objectives import Objective, Verdict
     from k8sim.report.plots import Plots
     from k8sim.scenario.inputs import Inputs
     from k8sim.scenario.load import ScenarioLike
@@ -42,6 +43,14 @@ class Run(analysis.Run):
         from k8sim.report.run_page import run_page
 
         return save(run_page(self, minimum), path)
+
+    def objectives(
+        self, objectives: Sequence[Objective | Mapping[str, Any]] | None = None
+    ) -> list[Verdict]:
+        """Whether each objective was met: by default, those under the scenario's `expect`."""
+        from k8sim.objectives import judge
+
+        return judge(self, objectives)
 
     def fork(
         self,

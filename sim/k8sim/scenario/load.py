@@ -89,6 +89,9 @@ def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
         for number, fault in enumerate(scenario.faults, 1):
             with located(f"fault {number}"):
                 check_fault(fault)
+        for number, objective in enumerate(scenario.expect, 1):
+            with located(f"objective {number}"):
+                objective.check()
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
     return Inputs(

@@ -7,6 +7,7 @@ import msgspec
 
 from k8sim.engine import Settings
 from k8sim.kubelet import Behaviour
+from k8sim.objectives import Objective
 from k8sim.scenario.fault_model import Fail, Fault
 from k8sim.scenario.part import Duration, Part
 from k8sim_events.objects.quantity import ResourceList
@@ -67,5 +68,6 @@ class Scenario(Part, kw_only=True):
     pods: tuple[Behaviour, ...] = ()
     timeline: tuple[Step, ...] = ()
     faults: tuple[Fault, ...] = ()
+    expect: tuple[Objective, ...] = ()
     files: dict[str, Any] = {}
     """Manifests, as text or as objects, under the paths by which the rest names them."""
