@@ -1,11 +1,14 @@
 """`k8sim run`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from k8sim.cli.options import DEFAULT_STORE, SeedOption, StoreOption
+
+OBJECTIVE_FAILED = 1
 
 
 def run(
@@ -17,7 +20,7 @@ def run(
     output: Annotated[Literal["text", "json"], Parameter(alias="-o")] = "text",
     verbose: Annotated[bool, Parameter(alias="-v")] = False,
 ) -> None:
-    """Run a scenario, and print a summary.
+    """Run a scenario, and print a summary. Exits with 1 if an objective under `expect` fails.
 
     Parameters
     ----------
@@ -30,5 +33,12 @@ def run(
     """
     from k8sim import runs
     from k8sim.cli.summary import print_summary
+    from k8sim.objectives import judge
+    from k8sim_events.errors import located
 
-    print_summary(runs.run(scenario, seed=seed, store=store, verbose=verbose), output)
+    played = runs.run(scenario, seed=seed, store=store, verbose=verbose)
+    with located(scenario.name):
+        verdicts = judge(played)
+    print_summary(played, output, verdicts=verdicts)
+    if not all(verdict.met for verdict in verdicts):
+        sys.exit(OBJECTIVE_FAILED)

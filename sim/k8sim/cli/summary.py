@@ -1,6 +1,7 @@
 """`k8sim summary`, which is also how `k8sim run` ends."""
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
@@ -8,6 +9,7 @@ from cyclopts import Parameter
 from k8sim.cli.options import DEFAULT_STORE, RunOption, StoreOption, open_log
 
 if TYPE_CHECKING:
+    from k8sim.objectives import Verdict
     from k8sim_events.analysis import Run
 
 _STYLES = {"heading": "bold", "good": "green", "bad": "red", "note": "yellow", "plain": ""}
@@ -34,17 +36,26 @@ def summary(
     print_summary(Run(open_log(store, run)), output, minimum)
 
 
-def print_summary(run: "Run", output: Literal["text", "json"], minimum: int = 1) -> None:
+def print_summary(
+    run: "Run",
+    output: Literal["text", "json"],
+    minimum: int = 1,
+    verdicts: "Sequence[Verdict]" = (),
+) -> None:
     import msgspec
 
+    from k8sim.objectives.model import verdict_lines
+
     found = run.summary(minimum)
+    lines = [*found.lines(), *verdict_lines(verdicts)]
     if output == "json":
-        print(msgspec.json.format(msgspec.json.encode(found)).decode())
+        whole = msgspec.structs.asdict(found) | ({"objectives": verdicts} if verdicts else {})
+        print(msgspec.json.format(msgspec.json.encode(whole)).decode())
     elif sys.stdout.isatty():
         from rich.console import Console
 
         console = Console()
-        for tone, text in found.lines():
+        for tone, text in lines:
             console.out(text, style=_STYLES[tone], highlight=False)
     else:
-        print(found)
+        print("\n".join(text for _, text in lines))
