@@ -36,6 +36,7 @@ def rows(chart):
     ("plot", "text"),
     [
         ("replicas", "at 8m: kubectl drain general-2"),
+        ("replicas", "Symbol legend"),
         ("gantt", "general-6"),
         ("utilisation", "Share of cpu requested, by node"),
         ("waits", "still waiting"),

@@ -45,7 +45,7 @@ def chart(run: Run, by: str, resource: str) -> alt.TopLevelMixin:
         alt.Chart(cells)
         .mark_rect(aria=False)
         .encode(
-            axis.x("t").axis(grid=False),
+            axis.x("t").axis(grid=False, tickCount=12),
             alt.Y("group:N", sort=order, title=None),
             colour,
             x2="t2:Q",

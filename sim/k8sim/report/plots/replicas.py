@@ -114,7 +114,7 @@ def _panel(
     dashes = alt.StrokeDash(
         "series:N",
         scale=alt.Scale(domain=list(_SERIES), range=[[1, 0], [1, 0], [4, 3]]),
-        legend=None,
+        title=None,
     )
     lines = series.mark_line(interpolate="step-after", strokeWidth=1.4)
     marks = alt.Chart(steps.filter("marked").select("t", "number", "text")).encode(

@@ -42,7 +42,7 @@ class TimeAxis:
     def x(self, field: str, *, titled: bool = True) -> alt.X:
         name, size = self.unit
         scale = alt.Scale(domain=[self.start_us / size, self.end_us / size], nice=False)
-        return alt.X(f"{field}:Q", scale=scale, title=name if titled else None)
+        return alt.X(f"{field}:Q", scale=scale, title=name if titled else None).axis(tickCount=12)
 
     def bucket(self, time_us: pl.Expr, buckets: int) -> pl.Expr:
         return (time_us - self.start_us) // (max(1, (self.end_us - self.start_us) // buckets))
