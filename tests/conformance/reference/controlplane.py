@@ -146,13 +146,16 @@ class ControlPlane:
 
     def watch(self, kind: str) -> Iterator[tuple[str, Json]]:
         """Every existing object of a kind as ADDED, then each change, until the server stops."""
-        path = f"{collection(kind)}?watch=1&resourceVersion=0&timeoutSeconds=7200"
+        version = "0"
         try:
-            for line in self._send(self._connect(), "GET", path, None):
-                change = json.loads(line)
-                if change["type"] == "ERROR":
-                    raise RuntimeError(change["object"]["message"])
-                yield change["type"], change["object"]
+            while True:  # the server ends a watch that falls behind
+                path = f"{collection(kind)}?watch=1&resourceVersion={version}"
+                for line in self._send(self._connect(), "GET", path, None):
+                    change = json.loads(line)
+                    if change["type"] == "ERROR":
+                        raise RuntimeError(change["object"]["message"])
+                    version = change["object"]["metadata"]["resourceVersion"]
+                    yield change["type"], change["object"]
         except (OSError, http.client.HTTPException):
             return
 
