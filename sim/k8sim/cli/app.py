@@ -26,6 +26,7 @@ COMMANDS = {
     "fork": "Branch a stored run: the same past, another future.",
     "report": "Write one HTML page about a stored run.",
     "export": "Write a table as Parquet or CSV.",
+    "schema": "Print the JSON Schema of scenario files, for editors.",
 }
 
 app = App(
@@ -36,6 +37,7 @@ app = App(
 )
 for _order, (_name, _help) in enumerate(COMMANDS.items()):
     app.command(f"k8sim.cli.{_name}:{_name}", name=_name, help=_help, sort_key=_order)
+app.register_install_completion_command()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
