@@ -7,7 +7,7 @@ import pytest
 
 from k8sim.api import Api
 from k8sim.engine import Simulation
-from k8sim.scheduler import Plugin, Scheduler, census, parse_config, pods, profile, register
+from k8sim.scheduler import Plugin, Scheduler, SchedulerConfig, census, pods, profile, register
 from k8sim.scheduler.explain import judge
 from k8sim_events.facts.nodes import (
     NodeCordoned,
@@ -25,13 +25,13 @@ from k8sim_events.objects.placement import Taint
 from tests.conformance.reference.random_cluster import APPS, Generator
 from tests.scheduler.rig import Rig
 
-SEEDS = range(int(os.environ.get("K8SIM_CHURN_SEEDS", 12)))
+SEEDS = range(int(os.environ.get("K8SIM_CHURN_SEEDS", 15)))
 
 
-def fresh_verdict(state, pod, config):
+def fresh_verdict(state, pod):
     """From a new scheduler that is told only what there is now."""
     sim = Simulation(lambda event: None)
-    scheduler = Scheduler(sim, Api(sim), parse_config(config, "config"))
+    scheduler = Scheduler(sim, Api(sim), SchedulerConfig())
     for obj in [*state.all(Namespace), *state.all(Service)]:
         sim.emit(obj.ref, ObjectCreated(obj), None)
     for node in state.nodes.values():
@@ -55,8 +55,21 @@ class Churn:
         self.pick = self.random.rng.choice
         self.numbers = count()
         given = [each for each in self.random.fixtures() if each["metadata"]["name"] != "default"]
-        self.rig = Rig(*given, *map(self.random.node, self.random.names), config=config, seed=seed)
+        self.rig = Rig(
+            *given, *map(self.random.node, self.random.names), config=config, paced=True, seed=seed
+        )
         self.state = self.rig.state
+
+    def play(self):
+        """Churn and rest by turns. At rest, no Pending pod may have anywhere to go."""
+        for _ in range(4):
+            for _ in range(30):
+                self.step()
+            self.rig.wait("1h")
+            for pod in self.state.pods.values():
+                if not pod.node:
+                    fresh = fresh_verdict(self.state, pod)
+                    assert (fresh.feasible, fresh.nominated_node) == ([], None), pod.ref
 
     def step(self):
         steps = [self.create] * 3 + [self.remove] * 3 + [self.relabel, self.change_node, self.swap]
@@ -118,22 +131,20 @@ def test_amid_churn_binds_are_the_best_and_no_pod_is_left_that_would_fit(seed, m
     @register
     class Auditor(Plugin):
         def reserve(self, pod, row):
-            fresh, node = fresh_verdict(self.sim.state, pod.live, {}), self.nodes.node(row).name
+            fresh, node = fresh_verdict(self.sim.state, pod.live), self.nodes.node(row).name
             assert node in fresh.feasible
             if fresh.scores and node != pod.live.nominated_node:
                 totals = {name: sum(scores.values()) for name, scores in fresh.scores.items()}
                 assert totals[node] == max(totals.values())
             audited.append(pod)
 
-    churn = Churn(
-        seed, {"profiles": [{"plugins": {"reserve": {"enabled": [{"name": "Auditor"}]}}}]}
-    )
-    for _ in range(4):
-        for _ in range(30):
-            churn.step()
-        churn.rig.wait("1h")
-        for pod in churn.state.pods.values():
-            if not pod.node:
-                fresh = fresh_verdict(churn.state, pod, {})
-                assert (fresh.feasible, fresh.nominated_node) == ([], None), pod.ref
+    plugins = {"reserve": {"enabled": [{"name": "Auditor"}]}}
+    Churn(seed, {"profiles": [{"plugins": plugins}], "clientConnection": {"qps": -1}}).play()
     assert len(audited) > 10
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_amid_churn_no_pod_is_lost_while_binds_wait_for_the_rate_limit(seed):
+    churn = Churn(seed, {"clientConnection": {"qps": 0.2, "burst": 1}})
+    churn.play()
+    assert len(churn.rig.binds()) > 5

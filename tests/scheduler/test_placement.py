@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from k8sim.scheduler import remembered
 from k8sim.scheduler.cycle import nodes_wanted
 from k8sim_events.facts.containers import ImagePulled
 from k8sim_events.objects.node import HOSTNAME, ZONE
@@ -156,3 +157,19 @@ def test_each_search_takes_the_zones_in_turn_from_where_the_last_one_ended():
     sampled = Rig(*nodes, *pods, config={"percentageOfNodesToScore": 10})
     assert [p.node for p in sampled.state.pods.values()] == ["a-49", "b-50", "a-100", "a-49"]
     assert Rig(*nodes, pods[0], config={"percentageOfNodesToScore": 100}).pod("p0").node == "a-100"
+
+
+def test_scores_kept_between_replicas_choose_as_fresh_ones_do(monkeypatch):
+    def placements():
+        nodes = [node(f"n{n}", 2 + n % 5, f"{4 + n % 7}Gi") for n in range(500)]
+        rig = Rig(*nodes, config={"percentageOfNodesToScore": 10})
+        for wave in range(4):
+            rig.add(*(pod(f"p{wave}-{n}", "web", cpu=f"{1 + wave // 3}") for n in range(60)))
+            rig.delete(f"p{wave}-0")
+            rig.api.delete(rig.state.nodes[f"n{wave}"], 1, "test")
+            rig.add(*(node(f"new{wave}-{n}", 16, "64Gi") for n in range(5)))
+        return [each.node for each in rig.state.pods.values()]
+
+    kept = placements()
+    monkeypatch.setattr(remembered, "_SHORTEST_RUN", 10**9)
+    assert placements() == kept

@@ -203,6 +203,7 @@ def test_what_is_not_simulated_is_named_and_an_extenders_secrets_are_dropped():
         ({"profiles": [{}, {}]}, "2 profiles are called 'default-scheduler'"),
         ({"percentageOfNodesToScore": 101}, "percentageOfNodesToScore"),
         ({"podInitialBackoffSeconds": 20}, "podMaxBackoffSeconds"),
+        ({"clientConnection": {"qps": 1e-320}}, "qps"),
         ({"kind": "Pod"}, "KubeSchedulerConfiguration"),
         ({"profiles": [{"plugins": {"scoring": {}}}]}, "plugins"),
         ({"profiles": [{"plugins": {"queueSort": {"disabled": [{"name": "*"}]}}}]}, "queueSort"),

@@ -4,6 +4,7 @@ import pytest
 
 from k8sim_events.durations import SECOND
 from k8sim_events.facts.nodes import NodeCordoned, NodeUncordoned, NodeUntainted
+from k8sim_events.facts.objects import Relabelled
 from k8sim_events.facts.pods import PodBound, PodFinished, PodUnschedulable
 from k8sim_events.facts.run import NoticeRaised
 from k8sim_events.objects.node import ZONE
@@ -170,3 +171,20 @@ def test_a_finishing_pod_costs_one_attempt_however_many_wait(attempts):
         rig.delete(name)
         rig.wait("1h")
     assert attempts == ["job-0", "job-1", "job-2"]
+
+
+def test_a_hermit_leaving_one_node_opens_the_rest_of_its_zone():
+    hermit = pod("hermit", nodeName="tiny", affinity=away_from(term("p", ZONE)))
+    rig = Rig(node("tiny", 1, zone="a"), node("n", zone="a"), hermit, pod("p", cpu="2"))
+    rig.wait("10s")
+    rig.delete("hermit")
+    assert rig.binds() == {"p": 10}  # at once, since `tiny` turned it down for want of room
+
+
+def test_a_relabelled_namespace_is_noticed_at_the_flush():
+    blue = term("friend") | {"namespaceSelector": {"matchLabels": {"team": "blue"}}}
+    rig = Rig(node("n"), pod("friend"), pod("fond", affinity=near(blue)))
+    labels = rig.state.objects["Namespace/default"].labels
+    rig.emit("Namespace/default", Relabelled(labels | {"team": "blue"}, labels))
+    rig.wait("1h")
+    assert rig.binds() == {"friend": 0, "fond": 330}

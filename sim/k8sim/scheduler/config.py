@@ -60,6 +60,11 @@ class ClientConnection(Model):
     accept_content_types: str = ""
     content_type: str = ""
 
+    def __post_init__(self) -> None:
+        if not (self.qps <= 0 or 0.001 <= self.qps <= 1e9):
+            raise ValueError("qps must be from 0.001 to 1e9, or negative for no limit")
+        self.kubeconfig = ""  # a path on the user's machine, which a store has no use for
+
 
 class SchedulerConfig(Model):
     api_version: Literal["kubescheduler.config.k8s.io/v1"] = "kubescheduler.config.k8s.io/v1"

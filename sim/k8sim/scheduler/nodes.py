@@ -60,6 +60,9 @@ class NodeTable(Journal):
     def __init__(self) -> None:
         super().__init__(_FIRST_CAPACITY)
         self.resources = _Resources()
+        self.touches = 0
+        self.touched: Array = np.zeros(_FIRST_CAPACITY, np.int64)
+        """For each node, what `touches` was when its resources last changed."""
         self._offers: dict[int, Amounts] = {}
         self._vacant = list(reversed(range(_FIRST_CAPACITY)))
         self._zones: dict[tuple[str, str], dict[int, None]] = {}
@@ -138,6 +141,7 @@ class NodeTable(Journal):
         self.objects[row] = node
         self._offer(row, countable(amounts(node.status.allocatable)))
         self._file(row, node.failure_zone)
+        self.touched[row] = self.touches = self.touches + 1
         self._note(row)
         return row
 
@@ -147,10 +151,12 @@ class NodeTable(Journal):
         self._offer(row, {})
         self._file(row, None)
         self._vacant.append(row)
+        self.touched[row] = 0
         self._note(row)
 
     def charge(self, row: int, demand: Demand, sign: int) -> None:
         resources = self.resources
+        self.touched[row] = self.touches = self.touches + 1
         for name, amount in demand.requests.items():
             resources[name].free[row] -= sign * amount
         for name, amount in demand.once_placed.items():
@@ -191,6 +197,7 @@ class NodeTable(Journal):
         capacity = self.resources.capacity = 2 * before
         self.objects += [None] * before
         self._vacant += reversed(range(before, capacity))
+        self.touched = widened(self.touched, capacity)
         for resource in self.resources.values():
             resource.allocatable = widened(resource.allocatable, capacity)
             resource.free = widened(resource.free, capacity)

@@ -60,6 +60,10 @@ class Cohort:
     def head(self) -> Waiter:
         return self.members[0][1]
 
+    def holds(self, rank: Rank, waiter: Waiter) -> bool:
+        """Whether an entry of `members` is current: one that left stays until it comes first."""
+        return waiter.cohort is self and waiter.rank == rank
+
 
 class Lot:
     """A selection of cohorts is an array of slots."""
@@ -79,7 +83,7 @@ class Lot:
 
     def __iter__(self) -> Iterator[Waiter]:
         for cohort in filter(None, self._cohorts):
-            yield from (waiter for _, waiter in cohort.members if not waiter.dropped)
+            yield from (waiter for rank, waiter in cohort.members if cohort.holds(rank, waiter))
 
     def kind_for(self, key: Hashable, pod: PodInfo, compiled: Compiled) -> Kind:
         if key not in self.kinds:
@@ -100,11 +104,11 @@ class Lot:
         self._show_head(cohort)
 
     def remove(self, waiter: Waiter) -> None:
-        """It must be its cohort's head, or dropped. A kind goes with its last pod."""
+        """A kind goes with its last pod."""
         cohort, waiter.cohort = waiter.cohort, None
         assert cohort is not None
         self.size -= 1
-        while cohort.members and cohort.head.cohort is None:
+        while cohort.members and not cohort.holds(*cohort.members[0]):
             heappop(cohort.members)
         if cohort.members:
             self._show_head(cohort)

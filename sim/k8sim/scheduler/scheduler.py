@@ -33,7 +33,9 @@ class Scheduler:
         self.cache = Cache(sim.state)
         self._config = config
         connection = config.client_connection
-        self._client = Client(sim, abs(connection.qps) or 50, connection.burst or 100)
+        self._client = Client(
+            sim, connection.qps if connection.qps > 0 else 50, connection.burst or 100
+        )
         self._queue = Queue(sim, config)
         self._cycle = Cycle(self.cache, sim.stream("scheduler"))
         self._wakeups = Wakeups(sim, self.cache, self._queue, self._rouse)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from k8sim.scheduler.arrays import Array, Rows, Score
-from k8sim.scheduler.plugin import Plugin
+from k8sim.scheduler.plugin import Plugin, Scorer
 from k8sim.scheduler.plugins.node_resources_fit import CPU_AND_MEMORY, WeightedResource
 from k8sim.scheduler.pods import PodInfo
+from k8sim.scheduler.remembered import Remembered
 from k8sim_events.objects.meta import Model
 
 
@@ -20,7 +21,11 @@ class NodeResourcesBalancedAllocation(Plugin):
 
     def setup(self) -> None:
         self._scored: tuple[WeightedResource, ...] = self.args.resources or CPU_AND_MEMORY
+        self._scorer = Remembered(self.nodes, self.score).score
         self._names = {each.name for each in self._scored} - {"pods"}
+
+    def pre_score(self, pod: PodInfo) -> Scorer:
+        return self._scorer
 
     def score(self, pod: PodInfo, rows: Rows) -> Score:
         requests = pod.requests

@@ -9,8 +9,9 @@ from msgspec import Meta, field
 
 from k8sim.scheduler.arrays import Mask, Rows, Score, rounded
 from k8sim.scheduler.config import Percent
-from k8sim.scheduler.plugin import Plugin, Reads, Rejection
+from k8sim.scheduler.plugin import Plugin, Reads, Rejection, Scorer
 from k8sim.scheduler.pods import PodInfo
+from k8sim.scheduler.remembered import Remembered
 from k8sim_events.facts import Event
 from k8sim_events.facts.pods import PodTerminating
 from k8sim_events.objects.meta import Model, Value
@@ -83,6 +84,7 @@ class NodeResourcesFit(Plugin):
             self._curve = np.array(
                 [*map(strategy.requested_to_capacity_ratio.score_at, range(101))]
             )
+        self._scorer = Remembered(self.nodes, self.score).score
         self._ignores = bool(self.args.ignored_resources or self.args.ignored_resource_groups)
 
     def checked(self, pod: PodInfo) -> Amounts:
@@ -109,6 +111,9 @@ class NodeResourcesFit(Plugin):
 
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         return not isinstance(event, PodTerminating)
+
+    def pre_score(self, pod: PodInfo) -> Scorer:
+        return self._scorer
 
     def score(self, pod: PodInfo, rows: Rows) -> Score:
         requests = pod.demand.incoming
