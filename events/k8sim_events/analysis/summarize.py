@@ -146,7 +146,7 @@ def _drain_blockers(final: State, node: str, budgets: list[str], pods: list[str]
 def _pending(final: State) -> list[PendingPods]:
     groups: dict[tuple[str, str], PendingPods] = {}
     for pod in [pod for pod in final.pods.values() if pod.phase == "Pending" and pod.active]:
-        reason = _why_pending(final, pod)
+        reason = why_pending(final, pod)
         key = (pod.workload, reason)
         if key not in groups:
             groups[key] = PendingPods(
@@ -156,7 +156,7 @@ def _pending(final: State) -> list[PendingPods]:
     return sorted(groups.values(), key=lambda group: -group.pods)
 
 
-def _why_pending(final: State, pod: LivePod) -> str:
+def why_pending(final: State, pod: LivePod) -> str:
     if not pod.node:
         if gates := pod.spec.scheduling_gates:
             return f"held by the scheduling gate {', '.join(gate.name for gate in gates)}"

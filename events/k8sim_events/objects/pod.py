@@ -75,6 +75,10 @@ class PodSpec(Model):
     subdomain: str = ""
 
     @property
+    def has_empty_dir(self) -> bool:
+        return any("emptyDir" in volume for volume in self.volumes)
+
+    @property
     def lasting_containers(self) -> tuple[Container, ...]:
         """Those that run for as long as the pod does: app containers, then sidecars."""
         return (*self.containers, *(each for each in self.init_containers if each.is_sidecar))

@@ -40,6 +40,10 @@ class _Slot:
     """The one that it belongs to, if any."""
 
 
+def belongs_to_node(pod: LivePod) -> bool:
+    return pod.node in pod.labels.values() or f"-{pod.node}-" in f"-{pod.name}-"
+
+
 class InferredController:
     def __init__(self, sim: Simulation, api: Api) -> None:
         self._sim = sim
@@ -71,9 +75,8 @@ class InferredController:
         self._candidates = []
         for pod in pods:
             generated = _GENERATED.fullmatch(pod.name)
-            pinned = pod.node in pod.labels.values() or f"-{pod.node}-" in f"-{pod.name}-"
             prefix = generated[1] if generated else ""
-            self._slots[pod.ref] = _Slot(pod, prefix, pod.node if pinned else "")
+            self._slots[pod.ref] = _Slot(pod, prefix, pod.node if belongs_to_node(pod) else "")
         for workload, count in Counter(pod.workload for pod in pods).items():
             self._sim.emit(workload, ControllerInferred(count), cause)
         for kind, count in Counter(split_ref(pod.workload)[0] for pod in pods).items():

@@ -119,6 +119,6 @@ class Drain(Cordon):
             return ""
         if pod.finished:
             return None
-        if not line["delete-emptydir-data"] and any("emptyDir" in v for v in pod.spec.volumes):
+        if not line["delete-emptydir-data"] and pod.spec.has_empty_dir:
             return _LOCAL_STORAGE
         return None if owner or line["force"] else _UNMANAGED
