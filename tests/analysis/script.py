@@ -83,6 +83,8 @@ class Script:
             event = NodeJoined(manifest)
         elif hasattr(manifest, "spec") and hasattr(manifest.spec, "replicas"):
             event = WorkloadCreated(manifest, manifest.spec.replicas, self.workload(owner))
+        elif manifest.kind == "DaemonSet":
+            event = WorkloadCreated(manifest, 0)
         else:
             event = ObjectCreated(manifest)
         self.emit(manifest.ref, event)

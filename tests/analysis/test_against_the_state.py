@@ -19,6 +19,9 @@ from tests.analysis.script import Script, service, shape
 
 SECONDS = 40
 APPS = ("web", "db")
+AGENT = "DaemonSet/default/agent"
+DOWN_TOO = {1: 3, 2: 2}
+"""For each number of the agent's nodes that are up, how many there are with those that are down."""
 SHAPES = (shape("1", "1Gi"), shape("500m", "4Gi", priority=5))
 
 
@@ -32,6 +35,7 @@ class Turmoil(Script):
             self.toggle_node()
         for app in APPS:
             self.create(support.deployment(app, 2))
+        self.create(support.workload("DaemonSet", "agent"))
         self.create(service("near", {"app": "web"}, trafficDistribution="PreferSameZone"))
         self.create(service("any", {"app": "db"}))
         self.create(support.budget("web"))
@@ -59,10 +63,11 @@ class Turmoil(Script):
 
     def configure(self):
         pick = self.random.choice
-        app = pick(APPS)
+        app, up = pick(APPS), pick(list(DOWN_TOO))
         subject, event = pick(
             [
                 (f"Deployment/default/{app}", workloads.WorkloadScaled(pick([0, 1, 2, 3]), 0)),
+                (AGENT, workloads.WorkloadScaled(up, 0, stranded=DOWN_TOO[up] - up)),
                 (f"Deployment/default/{app}", workloads.RolloutStarted(self.seq)),
                 (f"Deployment/default/{app}", workloads.RolloutCompleted(self.seq)),
                 ("Service/default/any", objects.Reconfigured({"selector": {"app": app}})),
@@ -140,7 +145,9 @@ def tally(states):
     """Desired, ready and serving, second by second, for each workload."""
     counts = defaultdict(list)
     for state in states:
-        for name in [ref for ref in state.objects if ref.startswith(("Deployment/", "Service/"))]:
+        for name in [
+            ref for ref in state.objects if ref.startswith(("Deployment/", "Service/", AGENT))
+        ]:
             mine = members(state, name)
             if name.startswith("Service/"):
                 behind = f"Deployment/default/{state.objects[name].spec.selector['app']}"
@@ -149,6 +156,8 @@ def tally(states):
                     counts["expects", name, behind] = [1]
                 wanted = state.objects[behind].spec.replicas + loose
                 desired = max(wanted, ("expects", name, behind) in counts)
+            elif name == AGENT:
+                desired = DOWN_TOO.get(state.objects[name].status.desired_number_scheduled, 0)
             else:
                 desired = state.objects[name].spec.replicas
             ready = sum(pod.ready and pod.active for pod in mine)

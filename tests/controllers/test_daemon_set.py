@@ -1,3 +1,5 @@
+from pytest import approx
+
 from k8sim_events.facts.pods import PodCreated, PodDeleted, PodFinished
 from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, WorkloadScaled
 from tests.controllers.workload_support import NODES, chain, images, script
@@ -48,6 +50,17 @@ def test_a_pod_outlasts_a_no_schedule_taint_and_a_dead_node():
     )
     assert homes(run) == ["n1", "n2", "n3"]
     assert events(run, WorkloadScaled)[-1].replicas == 1
+
+
+def test_a_dead_node_counts_against_availability_though_it_is_no_longer_desired():
+    run = play(
+        [NODES[0], agent()], {"at": "1m", "fail": {"nodes": ["n1"], "for": "12m"}}, until="20m"
+    )
+    sizes = [(event.replicas, event.stranded) for event in events(run, WorkloadScaled)]
+    assert sizes[-3:] == [(1, 0), (0, 1), (1, 0)]
+    assert run.availability()["availability"].to_list() == [
+        approx(1 - (720 + 10) / 1200, abs=0.001)
+    ]
 
 
 def test_a_rolling_update_rounds_its_percentage_up():

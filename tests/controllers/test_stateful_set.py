@@ -1,3 +1,6 @@
+import pytest
+
+from k8sim_events.errors import InputError
 from k8sim_events.facts.pods import PodCreated
 from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, RolloutStarted
 from k8sim_events.objects.storage import PersistentVolumeClaim
@@ -135,3 +138,8 @@ def test_a_set_made_again_over_its_orphans_restarts_nothing():
     run = play([*NODES, db()], ("1m", "delete sts db --cascade=orphan"), ("2m", [db()]))
     assert moves(run) == []
     assert {pod.workload for pod in pods(run)} == {"StatefulSet/default/db"}
+
+
+def test_more_replicas_than_a_run_can_hold_are_refused_at_once():
+    with pytest.raises(InputError, match="wants 2,000,000,000 pods; the limit is 1,000,000"):
+        play([db()], ("1m", "scale sts/db --replicas=2000000000"))

@@ -27,12 +27,14 @@ def controllers(source: Source) -> pl.DataFrame:
     """Spells of each Deployment, ReplicaSet and so on.
 
     Has `subject`, `born`, `replicas`, its direct `controller`, and its topmost as `workload`.
+    A DaemonSet goes on wanting a pod on a node that is down.
     """
     types = (WorkloadCreated, WorkloadScaled, OwnerChanged, ObjectDeleted)
     events = source.read(types, "type", "subject", "born", "data")
     events = decode(
         events.join(events.filter(is_a(WorkloadCreated)), on="born", how="semi"),
         replicas=pl.Int64,
+        stranded=pl.Int64,
         owner=pl.String,
         workload=pl.String,
         owners=OWNERS,
@@ -44,7 +46,7 @@ def controllers(source: Source) -> pl.DataFrame:
         "seq",
         "subject",
         "born",
-        "replicas",
+        replicas=pl.col("replicas") + pl.col("stranded").fill_null(0),
         controller=pl.when(placed).then(controller_of(owners, _NAMESPACE).fill_null("")),
         workload=pl.when(placed).then(pl.coalesce("owner", "workload", "subject")),
         deleted=is_a(ObjectDeleted),

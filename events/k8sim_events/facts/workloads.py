@@ -20,6 +20,8 @@ class WorkloadCreated(ObjectCreated):
 class WorkloadScaled(ObjectEvent):
     replicas: int
     before: int
+    stranded: int = 0
+    """For a DaemonSet: nodes left out of `replicas` only as they are not ready or unreachable."""
 
     def change(self, workload: Workload, state: State) -> None:
         if isinstance(workload, DaemonSet):
@@ -28,7 +30,8 @@ class WorkloadScaled(ObjectEvent):
             workload.spec.replicas = self.replicas
 
     def story(self) -> str:
-        return f"was scaled from {self.before} to {self.replicas}"
+        down = f", leaving out {self.stranded} nodes that are down" if self.stranded else ""
+        return f"was scaled from {self.before} to {self.replicas}{down}"
 
 
 class TemplateChanged(ObjectEvent):

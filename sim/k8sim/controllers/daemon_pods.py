@@ -46,6 +46,15 @@ def belongs_on(spec: PodSpec, node: Node | None) -> tuple[bool, bool]:
     return False, untolerated_taint(node.spec.taints, spec.tolerations, ("NoExecute",)) is None
 
 
+def belongs_once_healthy(spec: PodSpec, node: Node) -> bool:
+    """Whether a pod would start there if the node were ready and reachable."""
+    healthy = node.detached()
+    healthy.spec.taints = tuple(
+        t for t in node.spec.taints if t.key not in (NOT_READY, UNREACHABLE)
+    )
+    return belongs_on(spec, healthy)[0]
+
+
 def pinned(template: PodTemplate, node: str) -> PodTemplate:
     """With the node's name in place of any required node affinity."""
     affinity = template.spec.affinity or Affinity()

@@ -5,7 +5,13 @@ from itertools import islice
 from typing import TypeVar
 
 from k8sim.api import Api
-from k8sim.controllers.daemon_pods import belongs_on, daemon_template, pinned, target_node
+from k8sim.controllers.daemon_pods import (
+    belongs_on,
+    belongs_once_healthy,
+    daemon_template,
+    pinned,
+    target_node,
+)
 from k8sim.controllers.retries import BackOff
 from k8sim.controllers.revisioned import Revisioned, RevisionedController
 from k8sim.engine import Process, Simulation
@@ -34,8 +40,10 @@ class _Set(Revisioned[DaemonSet, str]):
         """By node and ref."""
         self.failures: dict[str, tuple[int, int]] = {}
         """By node: how many failed pods were deleted in a row, and when the last was."""
+        self.logged_size: tuple[int, int] | None = None
         # Nodes, by what they need. An OrderedDict finds its first keys quickly after deletions.
         self.desired: set[str] = set()
+        self.stranded: set[str] = set()  # would be desired, were they not down
         self.outdated: set[str] = set()
         self.unavailable: set[str] = set()
         self.unserved: set[str] = set()  # both desired and unavailable
@@ -121,6 +129,7 @@ class DaemonSetController(RevisionedController[_Set, str]):
             doomed.append((old, 0))
 
         works = new_works or old_works
+        _keep(item.stranded, place, not start and self._is_stranded(item, place))
         _keep(item.desired, place, start)
         _keep(item.outdated, place, start and old)
         _keep(item.unserved, place, start and not works)
@@ -136,9 +145,10 @@ class DaemonSetController(RevisionedController[_Set, str]):
         return len(item.outdated), len(item.unserved)
 
     def act(self, item: _Set, cause: int) -> Process:
-        desired, before = len(item.desired), item.obj.status.desired_number_scheduled
-        if desired != before or item.written is None:
-            self.sim.emit(item.ref, WorkloadScaled(desired, before or 0), cause)
+        size = len(item.desired), len(item.stranded)
+        if size != item.logged_size:
+            item.logged_size, before = size, item.obj.status.desired_number_scheduled or 0
+            self.sim.emit(item.ref, WorkloadScaled(size[0], before, size[1]), cause)
         creations = list(islice(item.to_create.items(), BURST))
         deletions = [pair for pairs in islice(item.to_delete.values(), BURST) for pair in pairs]
         chosen = list(islice(item.replaceable.items(), min(item.room, BURST)))
@@ -148,6 +158,15 @@ class DaemonSetController(RevisionedController[_Set, str]):
             creations += [(node, item.rollout) for node, _ in chosen]
         yield from self.slow_start(item, creations, lambda pair: self._create(item, *pair))
         yield from self.at_once(item, deletions, lambda pair: self._delete(item, *pair))
+
+    def _is_stranded(self, item: _Set, name: str) -> bool:
+        """A node that has only just joined is tainted too, but has not gone down."""
+        node = self.state.nodes.get(name)
+        if node is None or not belongs_once_healthy(item.pod_template.spec, node):
+            return False
+        return (
+            name in item.desired or name in item.stranded or node.readiness in ("False", "Unknown")
+        )
 
     def _pods_for(self, item: _Set, node: str) -> list[LivePod]:
         """Oldest first. Those bound to a node that is gone are for pod garbage collection."""

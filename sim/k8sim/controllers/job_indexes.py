@@ -1,15 +1,20 @@
 """The completion indexes of an Indexed Job: which are done, taken, or free."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import chain
 
+from k8sim.engine.limits import MOST_PODS
+from k8sim_events.errors import InputError
 from k8sim_events.objects.batch import Job, parse_indexes
 from k8sim_events.state import LivePod
 
 COMPLETION_INDEX = "batch.kubernetes.io/job-completion-index"
 FAILURE_COUNT = "batch.kubernetes.io/job-index-failure-count"
 IGNORED_COUNT = "batch.kubernetes.io/job-index-ignored-failure-count"
+_INDEXES = re.compile(r"(?:[0-9]{1,10}(?:-[0-9]{1,10})?(?:,|$))*")
 
 
 def count_in(pod: LivePod, annotation: str) -> int | None:
@@ -17,11 +22,21 @@ def count_in(pod: LivePod, annotation: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 11 else None
 
 
+def _listed(job: Job, text: str) -> Iterator[int]:
+    """The indexes in a status, which comes unchecked from a dump."""
+    if not _INDEXES.fullmatch(text) or sum(map(len, parse_indexes(text))) > MOST_PODS:
+        raise InputError(
+            f"{job.ref} has the indexes {text[:40]!r} in its status; "
+            f"write them as 1,3-5, and no more than {MOST_PODS:,}"
+        )
+    return chain(*parse_indexes(text))
+
+
 class Indexes:
     def __init__(self, job: Job) -> None:
         self.completions = job.spec.completions or 0
         self.succeeded: set[int] = set()
-        self.failed = set(chain(*parse_indexes(job.status.failed_indexes)))
+        self.failed = set(_listed(job, job.status.failed_indexes))
         self._held: Counter[int] = Counter()  # by pods that are not to be replaced
         self._untried = 0
         self._freed: list[int] = []
@@ -33,7 +48,7 @@ class Indexes:
             rule.succeeded_count or sum(map(len, spans))
             for rule, spans in zip(rules, self._rules, strict=True)
         ]
-        for index in chain(*parse_indexes(job.status.completed_indexes)):
+        for index in _listed(job, job.status.completed_indexes):
             self.succeed(index)
 
     @property

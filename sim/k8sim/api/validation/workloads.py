@@ -7,6 +7,7 @@ from k8sim.api.validation.fields import (
     Problems,
     bad,
     barred,
+    between,
     each_bad,
     missing,
     not_negative,
@@ -34,6 +35,8 @@ def check_workload(workload: Workload) -> Problems:
     spec = workload.spec
     if not isinstance(workload, DaemonSet):
         yield from not_negative("spec.replicas", workload.spec.replicas)
+        if workload.spec.replicas > 0:  # the field is an int32
+            yield from between("spec.replicas", workload.spec.replicas, 0, 2**31 - 1)
     yield from check_selector("spec.selector", spec.selector)
     if spec.selector.empty:
         kind = "deployment" if isinstance(workload, ReplicaSet) else workload.kind.lower()
