@@ -7,6 +7,10 @@ from k8sim_events import __version__ as __version__
 from k8sim_events.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from k8sim.audits import Audit as Audit
+    from k8sim.audits import Capacity as Capacity
+    from k8sim.audits import audit as audit
+    from k8sim.audits import capacity as capacity
     from k8sim.engine.distributions import Distribution as Distribution
     from k8sim.kubelet import Behaviour as Behaviour
     from k8sim.objectives import Objective as Objective
@@ -32,6 +36,7 @@ _EXPORTS = {
     "k8sim.scenario.model": ["EachNode", "NodePool", "Scenario", "Step"],
     "k8sim_events.analysis": ["Runs", "compare"],
     "k8sim.objectives": ["Objective", "Verdict"],
+    "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -14,9 +14,9 @@ from k8sim.controllers.stateful_set import StatefulSetController
 from k8sim.controllers.taint_eviction import TaintEvictionController
 from k8sim.controllers.volumes import VolumeController
 from k8sim.engine import Simulation
+from k8sim.faults import Faults
 from k8sim.kubectl import Kubectl
 from k8sim.kubelet import Kubelet
-from k8sim.scenario.faults import Outages, RandomFault
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.populate import populate
 from k8sim.scenario.timeline import Timeline
@@ -51,6 +51,7 @@ class SimulatedCluster:
             controller(sim, self.api)
         self.scheduler = Scheduler(sim, self.api, inputs.scheduler)
         self.kubectl = Kubectl(sim, self.api, inputs.files)
+        self.faults = Faults(sim, self.api, self.kubelet, self.kubectl)
 
     def settle(self) -> None:
         """Build the starting cluster, and let it come to rest before the clock starts."""
@@ -60,13 +61,10 @@ class SimulatedCluster:
 
     def play(self) -> None:
         sim, scenario = self.sim, self.inputs.scenario
-        until = parse_duration(scenario.until)
-        outages = Outages(sim)
-        timeline = Timeline(sim, self.kubectl, outages)
+        timeline = Timeline(sim, self.kubectl, self.faults)
         timeline.start(scenario.timeline)
-        faults = [RandomFault(sim, outages, fault, n) for n, fault in enumerate(scenario.faults, 1)]
-        sim.run_through(until)
+        self.faults.start(scenario.faults)
+        sim.run_through(parse_duration(scenario.until))
         timeline.finish()
         self.kubelet.finish()
-        for fault in faults:
-            fault.check_matched()
+        self.faults.finish()

@@ -28,20 +28,11 @@ def simulate(
 
     `observe` is shown the simulation before its first event, to subscribe to it.
     """
-    if not 0 <= seed < 2**63:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - 1")
     scenario = inputs.scenario
     until = parse_duration(scenario.until)
     info = RunInfo(1, scenario.name, seed, inputs.start, until, store is None, __version__)
     events: list[Event] = []
-    sim = Simulation(
-        events.append,
-        seed=seed,
-        settings=scenario.flags,
-        paced=scenario.pace == "real",
-        start=inputs.start,
-    )
-    RunawayGuard(sim, events)
+    sim = new_simulation(inputs, seed, events)
     if observe:
         observe(sim)
     if store is None:
@@ -61,6 +52,22 @@ def simulate(
     sim.now_and_then.append(write_batch)
     _play(sim, inputs)
     return writer.finish(events, until), sim.state
+
+
+def new_simulation(inputs: Inputs, seed: int, events: list[Event]) -> Simulation:
+    """An empty simulation that appends to `events`."""
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - 1")
+    scenario = inputs.scenario
+    sim = Simulation(
+        events.append,
+        seed=seed,
+        settings=scenario.flags,
+        paced=scenario.pace == "real",
+        start=inputs.start,
+    )
+    RunawayGuard(sim, events)
+    return sim
 
 
 def _play(sim: Simulation, inputs: Inputs) -> None:

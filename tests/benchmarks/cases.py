@@ -1,4 +1,4 @@
-"""The benchmark's cases. Each writes its input, at a percentage of its large size, into a folder."""
+"""The cases. Each writes its input, at a percentage of its large size, into a folder."""
 
 import json
 from random import Random

@@ -7,6 +7,7 @@ from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.meta import KubeObject
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.pod_group import PodGroup
 from k8sim_events.objects.policy import (
     LimitRange,
     PodDisruptionBudget,
@@ -35,6 +36,7 @@ Manifest: TypeAlias = (
     | PersistentVolumeClaim
     | Service
     | PodDisruptionBudget
+    | PodGroup
     | CronJob
     | Deployment
     | StatefulSet

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
+from k8sim.faults.checks import check_faults
 from k8sim.kubelet import check_annotations
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
-from k8sim.scenario.checks import check_fault, check_flags, check_timeline
+from k8sim.scenario.checks import check_flags, check_timeline
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scenario.pools import check_pool, pool_node
@@ -56,7 +57,7 @@ class Files:
     def bundle(self, path: str, recursive: bool = True) -> Bundle:
         if path in self._inline:
             return _inline_bundle(self._inline[path], path)
-        return _checked(read_bundle(self._locate(path), _shown(path), recursive))
+        return _checked(read_bundle(self.locate(path), _shown(path), recursive))
 
     def for_step(self, path: str, recursive: bool = False) -> Bundle:
         if path not in self.for_steps:
@@ -64,18 +65,18 @@ class Files:
         return self.for_steps[path]
 
     def document(self, path: str) -> Any:
-        return load_document(self._locate(path), _shown(path))
+        return load_document(self.locate(path), _shown(path))
 
     def text(self, path: str) -> str:
         if path in self._inline:
             return str(self._inline[path])
         try:
-            return self._locate(path).read_text(encoding="utf-8-sig")
+            return self.locate(path).read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             reason = getattr(error, "strerror", "it is not UTF-8")
             raise InputError(f"{path}: cannot be read: {reason}") from None
 
-    def _locate(self, path: str) -> Path:
+    def locate(self, path: str) -> Path:
         return self._folder / Path(path).expanduser()
 
 
@@ -86,16 +87,16 @@ def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
         check_flags(scenario.flags)
         cluster, pools = _cluster(scenario, files)
         timeline = check_timeline(scenario.timeline, files.for_step)
-        for number, fault in enumerate(scenario.faults, 1):
-            with located(f"fault {number}"):
-                check_fault(fault)
+        faults = check_faults(scenario.faults, files.locate)
         for number, objective in enumerate(scenario.expect, 1):
             with located(f"objective {number}"):
                 objective.check()
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
     return Inputs(
-        scenario=replace(scenario, timeline=timeline, cluster=(), scheduler=None, files={}),
+        scenario=replace(
+            scenario, timeline=timeline, faults=faults, cluster=(), scheduler=None, files={}
+        ),
         source=source,
         start=start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC),
         cluster=cluster,
