@@ -102,3 +102,10 @@ def test_many_preemptors_cost_two_attempts_each(attempts):
     rig.wait("10m")
     assert len(rig.binds()) == len(victims(rig)) == 300
     assert len(attempts) <= 2 * 300 + 100  # the first hundred renew their messages
+
+
+def test_a_friend_that_makes_preemption_worthwhile_is_noticed_at_the_flush():
+    rig = Rig(*CLASSES, node("n"), low("victim"), high("p", affinity=near(term("friend"))))
+    rig.add(high("friend", "0"))
+    rig.wait("1h")
+    assert rig.binds() == {"friend": 0, "p": 360}

@@ -34,6 +34,8 @@ class Kind:
         self.number = number
         self.cohorts: dict[Hashable, Cohort] = {}
         self.rejecting: dict[Plugin, Filter] = {}
+        self.obstacles: dict[Plugin, Filter] = {}
+        """`rejecting`, and those that kept preemption from helping, which give no hints."""
         self.node_events_seen = 0
         self.flush: Timer | None = None
         rules = pod.demand.constraints, pod.namespace, repr(compiled.variants)

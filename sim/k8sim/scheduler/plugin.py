@@ -1,7 +1,8 @@
 """The plugin interface. The built-in plugins use it too; see docs/scheduler-plugins.md."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from enum import IntEnum
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from k8sim.scheduler.arrays import Mask, Rows, Score
@@ -54,6 +55,8 @@ class Remedy(NamedTuple):
     victims: tuple[PodInfo, ...] = ()
     final: bool = False
     """Whether later plugins are not to be asked, though no node is nominated."""
+    obstacles: Mapping["Plugin", "Filter"] = MappingProxyType({})
+    """The filters that stood in the remedy's way, so that a change to them earns a retry."""
 
 
 class Filter:

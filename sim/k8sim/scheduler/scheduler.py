@@ -182,7 +182,9 @@ class Scheduler:
         requests = self._report(waiter, failure.message)
         nominated = self._nominate(pod, failure.remedy.node)
         diagnosis = failure.diagnosis
-        self._wakeups.park(waiter, diagnosis.rejecting, by_nodes=not diagnosis.refusal)
+        self._wakeups.park(
+            waiter, diagnosis.rejecting, failure.remedy.obstacles, by_nodes=not diagnosis.refusal
+        )
         if failure.remedy.node:
             self._wakeups.preempted_for(waiter)
             requests += self._preempt(pod, failure.remedy, nominated)
@@ -232,7 +234,7 @@ class Scheduler:
         self._wakeups.open(row, waiter.pod.live.born)
         self._delay(self._report(waiter, f"0/1 nodes are available: 1 {reason}."))
         self._nominate(waiter.pod, "")
-        self._wakeups.park(waiter, {plugin: plugin}, by_nodes=False)
+        self._wakeups.park(waiter, {plugin: plugin}, {}, by_nodes=False)
 
 
 def no_profile(pod: LivePod) -> str:

@@ -6,7 +6,7 @@ wakes only pods that it could help, one at a time and in the queue's order. The 
 whether that happens now or at the flush.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +71,14 @@ class Wakeups:
     def parked(self) -> int:
         return self._lot.size
 
-    def park(self, waiter: Waiter, rejecting: dict[Plugin, Filter], *, by_nodes: bool) -> None:
+    def park(
+        self,
+        waiter: Waiter,
+        rejecting: dict[Plugin, Filter],
+        others: Mapping[Plugin, Filter],
+        *,
+        by_nodes: bool,
+    ) -> None:
         """`by_nodes` is false if the pod was turned away whatever room there is."""
         pod, profile = waiter.pod, waiter.profile
         compiled = profile.compile(pod)
@@ -82,17 +89,21 @@ class Wakeups:
         needs = profile.needs(pod) if by_nodes else NEVER_BY_ROOM
         reach = pod.priority if profile.lets_preempt(pod) and not nominated else CANNOT_PREEMPT
         self._lot.add(waiter, kind, needs, reach, self._clock)
+        obstacles = {**rejecting, **others}
         if len(kind.cohorts) == 1:
             kind.node_events_seen = self._node_events
             self._cancel_flush(kind)
         else:
             if waiter.opening is not None:
-                self._lot.rule_out(kind, needs if profile.fit in rejecting else {}, self._clock)
-            if rejecting.keys() <= kind.rejecting.keys():
+                self._lot.rule_out(kind, needs if profile.fit in obstacles else {}, self._clock)
+            if (
+                rejecting.keys() <= kind.rejecting.keys()
+                and obstacles.keys() <= kind.obstacles.keys()
+            ):
                 return
-            rejecting = kind.rejecting | rejecting
+            rejecting, obstacles = kind.rejecting | rejecting, kind.obstacles | obstacles
         self._unfile(kind)
-        kind.rejecting = rejecting
+        kind.rejecting, kind.obstacles = rejecting, obstacles
         self._file(kind, pod)
 
     def preempted_for(self, waiter: Waiter) -> None:
@@ -262,7 +273,7 @@ class Wakeups:
     def _file(self, kind: Kind, pod: PodInfo) -> None:
         for plugin in kind.rejecting:
             self._by_plugin.setdefault(plugin, {})[kind] = None
-        filters = kind.rejecting.values()
+        filters = kind.obstacles.values()
         if wide := [each for each in filters if each.reads is Reads.DOMAINS]:
             selectors = [selector for each in wide for selector in each.watches()]
             for index, selector in enumerate(selectors):

@@ -56,7 +56,7 @@ class DefaultPreemption(Plugin):
                 return self._choose(found)
             tried = self._explain(pod, filters, rows, reasons)
         reasons.reasons["No preemption victims found for incoming pod"] = len(rows) - tried
-        return Remedy(f"preemption: {reasons}", node="")
+        return Remedy(f"preemption: {reasons}", node="", obstacles=reasons.rejecting)
 
     def _awaits_victims(self, pod: PodInfo) -> bool:
         return pod.nominated_row != NOWHERE and any(

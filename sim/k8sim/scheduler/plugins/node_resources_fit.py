@@ -13,7 +13,7 @@ from k8sim.scheduler.plugin import Plugin, Reads, Rejection, Scorer
 from k8sim.scheduler.pods import PodInfo
 from k8sim.scheduler.remembered import Remembered
 from k8sim_events.facts import Event
-from k8sim_events.facts.pods import PodTerminating
+from k8sim_events.facts.pods import PodBound, PodTerminating
 from k8sim_events.objects.meta import Model, Value
 from k8sim_events.objects.quantity import Amounts
 
@@ -110,7 +110,7 @@ class NodeResourcesFit(Plugin):
                 yield Rejection(f"Insufficient {name}", short, large_enough)
 
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
-        return not isinstance(event, PodTerminating)
+        return not isinstance(event, PodTerminating | PodBound)
 
     def pre_score(self, pod: PodInfo) -> Scorer:
         return self._scorer
