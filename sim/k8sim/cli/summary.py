@@ -1,18 +1,16 @@
 """`k8sim summary`, which is also how `k8sim run` ends."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from k8sim.cli.options import DEFAULT_STORE, RunOption, StoreOption, open_log
+from k8sim.cli.printing import print_json, print_lines
 
 if TYPE_CHECKING:
     from k8sim.objectives import Verdict
     from k8sim_events.analysis import Run
-
-_STYLES = {"heading": "bold", "good": "green", "bad": "red", "note": "yellow", "plain": ""}
 
 
 def summary(
@@ -50,12 +48,6 @@ def print_summary(
     lines = [*found.lines(), *verdict_lines(verdicts)]
     if output == "json":
         whole = msgspec.structs.asdict(found) | ({"objectives": verdicts} if verdicts else {})
-        print(msgspec.json.format(msgspec.json.encode(whole)).decode())
-    elif sys.stdout.isatty():
-        from rich.console import Console
-
-        console = Console()
-        for tone, text in lines:
-            console.out(text, style=_STYLES[tone], highlight=False)
+        print_json(whole)
     else:
-        print("\n".join(text for _, text in lines))
+        print_lines(lines)
