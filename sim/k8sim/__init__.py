@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from k8sim.scenario.model import NodePool as NodePool
     from k8sim.scenario.model import Scenario as Scenario
     from k8sim.scenario.model import Step as Step
+    from k8sim.studies.api import open_study as open_study
+    from k8sim.studies.api import study as study
     from k8sim_events.analysis import Runs as Runs
     from k8sim_events.analysis import compare as compare
 
@@ -37,6 +39,7 @@ _EXPORTS = {
     "k8sim_events.analysis": ["Runs", "compare"],
     "k8sim.objectives": ["Objective", "Verdict"],
     "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],
+    "k8sim.studies.api": ["study", "open_study"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "why": "Show the chain of causes behind an object's state.",
     "replay": "Replay a production trace.",
     "study": "Run many seeded trials, and give availability with intervals.",
+    "trial": "Run one trial of a study again, with its full log.",
     "audit": "Lose and drain each node and zone, and rank what breaks.",
     "capacity": "Find the fewest nodes with which a scenario's objectives hold.",
     "explain": "Try each unbound pod alone, and show where it fits.",

@@ -27,6 +27,10 @@ ScenarioLike: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
 
 
 def load_inputs(given: ScenarioLike) -> Inputs:
+    return resolve(*read_scenario(given))
+
+
+def read_scenario(given: ScenarioLike) -> tuple[Scenario, "Files", str]:
     """Paths in a file are relative to it; in a `Scenario` or a dict, to the working directory."""
     if isinstance(given, Scenario | Mapping):
         folder, source, name = Path(), "the scenario", "scenario"
@@ -41,22 +45,20 @@ def load_inputs(given: ScenarioLike) -> Inputs:
             "list it under `cluster:` in a scenario, such as `k8sim init` writes"
         )
     scenario = convert(stated, Scenario, source)
-    return _resolve(
-        replace(scenario, name=scenario.name or name), Files(folder, scenario.files), source
-    )
+    return replace(scenario, name=scenario.name or name), Files(folder, scenario.files), source
 
 
 class Files:
     """The files that a scenario names, each read once."""
 
     def __init__(self, folder: Path, inline: Mapping[str, Any]) -> None:
-        self._folder = folder
+        self.folder = folder
         self._inline = inline
         self.for_steps: dict[str, Bundle] = {}
 
     def bundle(self, path: str, recursive: bool = True) -> Bundle:
         if path in self._inline:
-            return _inline_bundle(self._inline[path], path)
+            return inline_bundle(self._inline[path], path)
         return _checked(read_bundle(self.locate(path), _shown(path), recursive))
 
     def for_step(self, path: str, recursive: bool = False) -> Bundle:
@@ -77,10 +79,10 @@ class Files:
             raise InputError(f"{path}: cannot be read: {reason}") from None
 
     def locate(self, path: str) -> Path:
-        return self._folder / Path(path).expanduser()
+        return self.folder / Path(path).expanduser()
 
 
-def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
+def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
     with located(source):
         with located("until"):
             parse_duration(scenario.until)
@@ -92,10 +94,20 @@ def _resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             with located(f"objective {number}"):
                 objective.check()
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
+    if scenario.variants:
+        cluster.notices.append(
+            "This run is the scenario as it stands; `k8sim study` runs variants."
+        )
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
     return Inputs(
         scenario=replace(
-            scenario, timeline=timeline, faults=faults, cluster=(), scheduler=None, files={}
+            scenario,
+            timeline=timeline,
+            faults=faults,
+            cluster=(),
+            scheduler=None,
+            files={},
+            variants={},
         ),
         source=source,
         start=start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC),
@@ -114,7 +126,7 @@ def _cluster(scenario: Scenario, files: Files) -> tuple[Bundle, list[NodePool]]:
         if isinstance(item, str):
             parts.append(files.bundle(item))
         elif isinstance(item, dict) and "kind" in item:
-            parts.append(_inline_bundle(item, place))
+            parts.append(inline_bundle(item, place))
         else:
             pool = convert(item, NodePool, place)
             pools.append(pool)
@@ -133,7 +145,7 @@ def _scheduler(given: str | dict[str, Any] | None, files: Files, source: str) ->
     return parse_config(given, f"{source}: scheduler")
 
 
-def _inline_bundle(content: Any, source: str) -> Bundle:
+def inline_bundle(content: Any, source: str) -> Bundle:
     text = content if isinstance(content, str) else msgspec.json.encode(content).decode()
     return _checked(parse_bundle(text, source))
 

@@ -69,5 +69,7 @@ class Scenario(Part, kw_only=True):
     timeline: tuple[Step, ...] = ()
     faults: tuple[Fault, ...] = ()
     expect: tuple[Objective, ...] = ()
+    variants: dict[str, Any] = {}
+    """What `k8sim study` varies."""
     files: dict[str, Any] = {}
     """Manifests, as text or as objects, under the paths by which the rest names them."""
