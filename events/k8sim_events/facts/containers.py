@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from k8sim_events.facts.base import ObjectEvent, PodEvent
-from k8sim_events.facts.pods import PodFinished, PodStarted, PodUnready
+from k8sim_events.facts.pods import PodFinished, PodLost, PodStarted, PodUnready
 from k8sim_events.objects.node import Node, NodeImage
 from k8sim_events.objects.quantity import Amounts, format_amount
 from k8sim_events.state import ContainerRecord, LivePod, State
@@ -94,17 +94,25 @@ class ContainerExited(PodUnready, kw_only=True):
 
     def change(self, pod: LivePod, state: State) -> None:
         super().change(pod, state)
-        _amend(
-            pod,
-            self.container,
-            running=False,
-            exit_code=self.exit_code,
-            exit_reason=self.reason,
-            exited_at=self.time,
-        )
+        _exit(pod, self)
 
     def story(self) -> str:
-        return f"had its container {self.container} exit with {self.exit_code} ({self.reason})"
+        return _exit_story(self)
+
+
+class ContainerExitedUnseen(PodLost, kw_only=True):
+    """The same while the control plane is down, and so still takes the pod for Ready."""
+
+    reason: str
+    container: str
+    exit_code: int
+
+    def change(self, pod: LivePod, state: State) -> None:
+        super().change(pod, state)
+        _exit(pod, self)
+
+    def story(self) -> str:
+        return f"{_exit_story(self)}, with no control plane to tell"
 
 
 class ContainerRestarted(PodEvent):
@@ -162,6 +170,21 @@ class UsageChanged(PodEvent):
 def _amend(pod: LivePod, container: str, **changes: Any) -> None:
     record = replace(pod.containers.get(container, _UNTOUCHED), **changes)
     pod.containers = {**pod.containers, container: record}
+
+
+def _exit(pod: LivePod, event: ContainerExited | ContainerExitedUnseen) -> None:
+    _amend(
+        pod,
+        event.container,
+        running=False,
+        exit_code=event.exit_code,
+        exit_reason=event.reason,
+        exited_at=event.time,
+    )
+
+
+def _exit_story(event: ContainerExited | ContainerExitedUnseen) -> str:
+    return f"had its container {event.container} exit with {event.exit_code} ({event.reason})"
 
 
 def _restart(pod: LivePod, container: str, time: int) -> None:

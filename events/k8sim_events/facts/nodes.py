@@ -1,5 +1,6 @@
 """Facts about nodes."""
 
+from k8sim_events.durations import format_duration
 from k8sim_events.facts.base import Event, ObjectEvent
 from k8sim_events.facts.objects import ConditionChanged, ObjectCreated, ObjectDeleted
 from k8sim_events.objects.kinds import Manifest
@@ -56,6 +57,15 @@ class NodeRecovered(ObjectEvent):
 
     def story(self) -> str:
         return f"got {_FAULTS[self.fault]} back"
+
+
+class ReclaimAnnounced(ObjectEvent):
+    """Its cloud will take the machine back."""
+
+    notice: int
+
+    def story(self) -> str:
+        return f"was given {format_duration(self.notice)} of notice that it will be reclaimed"
 
 
 class NodeConditionChanged(ConditionChanged):

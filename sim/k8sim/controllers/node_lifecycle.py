@@ -9,6 +9,7 @@ from k8sim.controllers.node_taints import ConditionTaints, NoExecuteTaints
 from k8sim.engine import Client, Process, Simulation, Timer, WorkQueue
 from k8sim_events.durations import parse_duration
 from k8sim_events.facts import Event
+from k8sim_events.facts.control_plane import ControlPlaneRecovered
 from k8sim_events.facts.nodes import (
     NodeConditionChanged,
     NodeDeleted,
@@ -36,13 +37,14 @@ class NodeLifecycleController:
         self._period = parse_duration(sim.settings.node_monitor_period)
         self._grace = parse_duration(sim.settings.node_monitor_grace_period)
         self._phase = sim.stream("node-monitor").randrange(self._period)
-        self._deadlines: dict[str, Timer] = {}
+        self._deadlines: dict[str, tuple[Timer, int]] = {}  # each with the failure
         self._silent: dict[str, int] = {}  # past their grace, with the failure that began it
         self._changed: dict[str, int] = {}
         self._passes: WorkQueue[None] = WorkQueue(sim, self._pass)
         sim.on((NodeFailed, NodeRecovered, NodeDeleted), self._on_contact)
         sim.on((NodeJoined, NodeDeleted, NodeConditionChanged), self._on_change)
         sim.on(Relabelled, self._on_change, kind="Node")
+        sim.on(ControlPlaneRecovered, self._restart)
         sim.on(NodeTainted, self._on_taint)
         sim.on(NodeUntainted, self._on_taint)
 
@@ -54,11 +56,21 @@ class NodeLifecycleController:
         if machine is None or machine.reachable:
             self._silent.pop(node.name, None)
             if node.name in self._deadlines:
-                self._deadlines.pop(node.name).cancel()
+                self._deadlines.pop(node.name)[0].cancel()
         elif node.name not in self._deadlines:
             heartbeat = event.time - (event.time - machine.heartbeat_origin) % HEARTBEAT
-            deadline = self._next_pass(self._next_pass(heartbeat) + self._grace)
-            self._deadlines[node.name] = self._sim.at(deadline, self._expire, node.name, event.seq)
+            self._give_grace(node.name, heartbeat, event.seq)
+
+    def _give_grace(self, name: str, heartbeat: int, failure: int) -> None:
+        deadline = self._next_pass(self._next_pass(heartbeat) + self._grace)
+        self._deadlines[name] = self._sim.at(deadline, self._expire, name, failure), failure
+
+    def _restart(self, event: Event, _: object) -> None:
+        """A new controller takes each node's last heartbeat to be as old as itself."""
+        self._silent.clear()
+        for name, (timer, failure) in self._deadlines.items():
+            timer.cancel()
+            self._give_grace(name, event.time, failure)
 
     def _expire(self, name: str, failure: int) -> None:
         self._silent[name] = failure

@@ -4,6 +4,7 @@ from k8sim.api import Api
 from k8sim.engine import Client, Simulation, Timer, WorkQueue
 from k8sim_events.durations import LONGEST, SECOND
 from k8sim_events.facts import Event
+from k8sim_events.facts.control_plane import ControlPlaneRecovered
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined, NodeTainted, NodeUntainted
 from k8sim_events.facts.pods import PodBound, PodRemoved, PodRespecified, PodTaintEvicted
 from k8sim_events.objects.node import Node
@@ -19,10 +20,11 @@ class TaintEvictionController:
         self._api = api
         self._client = Client(sim)
         self._taints: dict[str, list[Taint]] = {}
-        self._timers: dict[str, Timer] = {}
+        self._timers: dict[str, tuple[Timer, int]] = {}  # each with its cause
         self._queue: WorkQueue[str] = WorkQueue(sim, self._reconcile)
         sim.on((NodeJoined, NodeTainted, NodeUntainted, NodeDeleted), self._on_node)
         sim.on((PodBound, PodRespecified), self._on_pod)
+        sim.on(ControlPlaneRecovered, self._restart)
         sim.on(PodRemoved, lambda _, pod: self._cancel(pod.ref))
 
     def _on_node(self, event: Event, node: Node) -> None:
@@ -59,11 +61,18 @@ class TaintEvictionController:
             began = sim.now
             if sim.settling and taint.time_added:  # in a dump, it has been running for a while
                 began = min(began, sim.state.time_of(taint.time_added))
-            self._timers[ref] = sim.at(began + patience, self._evict, pod, taint, patience, cause)
+            timer = sim.at(began + patience, self._evict, pod, taint, patience, cause)
+            self._timers[ref] = timer, cause
+
+    def _restart(self, *_: object) -> None:
+        """The timers lived in the old controller's memory, so every toleration begins anew."""
+        for ref, (_timer, cause) in list(self._timers.items()):
+            self._cancel(ref)
+            self._queue.add(ref, cause)
 
     def _cancel(self, ref: str) -> None:
         if ref in self._timers:
-            self._timers.pop(ref).cancel()
+            self._timers.pop(ref)[0].cancel()
 
     def _evict(self, pod: LivePod, taint: Taint, patience: int, cause: int) -> None:
         self._timers.pop(pod.ref, None)

@@ -1,17 +1,21 @@
 """The clock and the one way to change the cluster.
 
-Things due at the same instant happen in the order in which they were scheduled.
+Things due at the same instant happen in the order in which they were scheduled. Timers and
+processes belong to the control plane, and so wait out its outages, unless they say otherwise.
 """
 
 from collections.abc import Callable, Generator
 from datetime import datetime
+from functools import partial
 from random import Random
 from typing import Any, TypeAlias, TypeVar
 
 import simpy
 
+from k8sim.engine.control_plane import ControlPlane
 from k8sim.engine.settings import Settings
 from k8sim_events.facts import Event, fold
+from k8sim_events.facts.control_plane import ControlPlaneFailed, ControlPlaneRecovered
 from k8sim_events.facts.run import RUN, NoticeRaised
 from k8sim_events.state import State
 from k8sim_events.state.cluster import DEFAULT_START
@@ -24,7 +28,10 @@ Subscriber: TypeAlias = Callable[[E, Any], object]
 class Timer(simpy.Timeout):
     """A call that waits for its time."""
 
+    cancelled = False
+
     def cancel(self) -> None:
+        self.cancelled = True
         if self.callbacks:
             self.callbacks.clear()
 
@@ -53,6 +60,8 @@ class Simulation:
         self._subscribers: dict[type[Event], list[Subscriber[Any]]] = {}
         self._streams: dict[str, Random] = {}
         self._noticed: set[str] = set()
+        self.control_plane = ControlPlane(self.env)
+        self.on((ControlPlaneFailed, ControlPlaneRecovered), self.control_plane.follow)
 
     @property
     def now(self) -> int:
@@ -107,9 +116,18 @@ class Simulation:
         self._subscribers.clear()
 
     def after(self, delay: int, call: Callable[..., Any], *args: object) -> Timer:
+        """A call that falls due while the control plane is down is made when it is back."""
         timer = Timer(self.env, delay)
-        timer.callbacks.append(lambda _: call(*args))
+        timer.callbacks.append(partial(self._ring, call, args))
         return timer
+
+    def after_anyway(self, delay: int, call: Callable[..., Any], *args: object) -> None:
+        """Like `after`, for what happens on the machines, with or without a control plane."""
+        self.env.timeout(delay).callbacks.append(lambda _: call(*args))
+
+    def process(self, steps: Process) -> simpy.Process:
+        """Start a process of the control plane's, or of one of its clients."""
+        return self.env.process(self.control_plane.gated(steps))
 
     def at(self, time: int, call: Callable[..., Any], *args: object) -> Timer:
         """A time that has passed means now."""
@@ -139,3 +157,9 @@ class Simulation:
         if time > self.now:
             env.timeout(time - self.now)
             env.step()
+
+    def _ring(self, call: Callable[..., Any], args: tuple[object, ...], timer: Any) -> None:
+        if (back := self.control_plane.back) is not None:
+            back.callbacks.append(lambda _: self._ring(call, args, timer))
+        elif not timer.cancelled:
+            call(*args)

@@ -30,7 +30,7 @@ class WorkQueue(Generic[K]):
         self._asleep: list[simpy.Event] = []
         self._waking = False
         for _ in range(workers):
-            sim.env.process(self._work())
+            sim.process(self._work())
 
     def add(self, key: K, cause: int) -> None:
         if key in self._in_hand:

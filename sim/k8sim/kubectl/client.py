@@ -9,7 +9,7 @@ from k8sim.kubectl.command import Command
 from k8sim.kubectl.command_line import parse, shown, split_words, suggest, take_word
 from k8sim.kubectl.files import paths_of
 from k8sim.kubectl.last_applied import LastApplied
-from k8sim.kubectl.session import CommandFailed, Session
+from k8sim.kubectl.session import NO_SERVER, CommandFailed, Session
 from k8sim.kubectl.watch import Watch
 from k8sim.manifests import Bundle
 from k8sim_events.errors import InputError
@@ -97,12 +97,19 @@ class Kubectl:
         self._shared = sim, api, files, Watch(sim), LastApplied(sim)
 
     def run(self, text: str, cause: int) -> Process:
-        """Carry out a prepared step. Raises `CommandFailed` where kubectl would exit non-zero."""
+        """Carry out a prepared step. Raises `CommandFailed` where kubectl would exit non-zero.
+
+        One that is under way when the control plane goes down carries on when that is back.
+        """
         session = Session(*self._shared, cause)
+        control_plane = session.sim.control_plane
+        if control_plane.down:
+            raise CommandFailed(NO_SERVER)
         with session.carrying_on():
             command, _ = _understand(text)
             if command.line["dry-run"] in (None, "none"):
-                yield from command.run(session) or ()
+                if steps := command.run(session):
+                    yield from control_plane.gated(steps)
             else:
                 session.notice(f"`{command.line.verb} --dry-run` changes and checks nothing")
         if session.errors:

@@ -55,7 +55,7 @@ class Evictions:
         self._deadline = sim.now + self._timeout if self._timeout else None
         each = self._await_deleted if self._by_deletion else self._evict
         if pods:
-            yield sim.env.all_of([sim.env.process(each(pod)) for pod in pods])
+            yield sim.env.all_of([sim.process(each(pod)) for pod in pods])
 
     def _await_deleted(self, pod: LivePod) -> Process:
         return self._await(pod, _EXPIRED)

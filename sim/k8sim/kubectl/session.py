@@ -18,6 +18,7 @@ from k8sim_events.state import LivePod, Record
 from k8sim_events.views import as_json, manifest_of
 
 TIMED_OUT = "timed out waiting for the condition"
+NO_SERVER = "The connection to the server was refused: the control plane is down"
 _INVALID = re.compile(r'(\w+)[\w.]*(?= ".*?" is invalid)')
 
 

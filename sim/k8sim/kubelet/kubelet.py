@@ -12,6 +12,7 @@ from k8sim.kubelet.plan import Planner
 from k8sim.kubelet.pressure import CONDITIONS, Pressure
 from k8sim.kubelet.worker import Agenda, Host, Worker
 from k8sim_events.facts import Event
+from k8sim_events.facts.control_plane import ControlPlaneRecovered
 from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeJoined, NodeRecovered
 from k8sim_events.facts.pods import (
     PodBound,
@@ -44,6 +45,7 @@ class Kubelet:
         self._status = NodeStatus(sim, agenda, self._pressure, self._lifecycle.begin)
         sim.on(NodeJoined, self._node_joined)
         sim.on((NodeFailed, NodeRecovered, NodeDeleted), self._node_changed)
+        sim.on(ControlPlaneRecovered, self._control_plane_recovered)
         sim.on(PodBound, self._pod_bound)
         sim.on(PodRespecified, self._pod_respecified)
         sim.on(PodUnready, self._pod_unready)
@@ -51,10 +53,14 @@ class Kubelet:
         sim.on((PodFinished, PodRemoved), self._pod_ended)
 
     def crash(self, pod: LivePod, cause: int, exit_code: int = 1) -> None:
-        """Make the pod's main container exit, if it runs."""
+        """Make the pod's main container exit, if it runs. Not from a subscriber: this emits."""
         worker = self._workers.get(pod.ref)
         if worker and worker.running and pod.active:
-            self._agenda.after(0, partial(self._lifecycle.exit, code=exit_code), worker, cause)
+            leave = partial(self._lifecycle.exit, code=exit_code)
+            if worker.host.working:
+                self._agenda.after(0, leave, worker, cause)
+            else:
+                self._lifecycle.lose(worker, cause, leave)
 
     def set_usage(self, pod: LivePod, usage: Amounts | None, cause: int) -> None:
         """Make a running pod want this much until its container exits. None takes it back."""
@@ -95,6 +101,11 @@ class Kubelet:
         self._status.changed(host, event.seq)
         if gone and not host.workers:
             del self._hosts[node.name]
+
+    def _control_plane_recovered(self, event: Event, _: object) -> None:
+        for host in self._hosts.values():
+            self._status.changed(host, event.seq)
+            self._status.catch_up(host, event.seq)
 
     def _pod_bound(self, event: PodBound, pod: LivePod) -> None:
         host = self._hosts.get(pod.node) or self._host(pod.node)

@@ -13,10 +13,11 @@ from k8sim.kubelet.images import Images
 from k8sim.kubelet.meter import Meter
 from k8sim.kubelet.plan import Planner
 from k8sim.kubelet.pressure import Pressure
-from k8sim.kubelet.worker import Agenda, Worker
+from k8sim.kubelet.worker import Agenda, Step, Worker, is_found
 from k8sim_events.durations import LONGEST, MINUTE, SECOND, format_duration
 from k8sim_events.facts.containers import (
     ContainerExited,
+    ContainerExitedUnseen,
     ContainerRestarted,
     ContainerWaiting,
     InitContainerPassed,
@@ -24,7 +25,14 @@ from k8sim_events.facts.containers import (
     PodRebooted,
     PodRejected,
 )
-from k8sim_events.facts.pods import PodFinished, PodReady, PodRemoved, PodStarted, PodUnready
+from k8sim_events.facts.pods import (
+    PodFinished,
+    PodLost,
+    PodReady,
+    PodRemoved,
+    PodStarted,
+    PodUnready,
+)
 
 _REJECTION = SECOND
 _BACK_OFF_RESET = 10 * MINUTE
@@ -44,7 +52,10 @@ class Lifecycle:
 
     def begin(self, worker: Worker, cause: int) -> None:
         """The kubelet sees the pod: for the first time, or anew after a power cut."""
-        pod = worker.pod
+        pod, alone = worker.pod, self._sim.control_plane.down
+        if alone and not pod.static:  # a kubelet learns of its other pods from the API server
+            self._agenda.hold(self.begin, worker, cause)
+            return
         if pod.terminating_since is not None:
             self.stop(worker, cause)
             return
@@ -52,7 +63,7 @@ class Lifecycle:
             return
         if not worker.admitted and not self._admit(worker, cause):
             return
-        if pod.ready:
+        if pod.ready and not alone:
             self._sim.emit(pod.ref, PodUnready("its containers are starting again"), cause)
         if pod.spec.active_deadline_seconds:
             self.watch_deadline(worker, cause)
@@ -72,9 +83,7 @@ class Lifecycle:
             if reason:
                 # Never at once: a controller that makes the pod again would stop the clock.
                 rejected = PodRejected(None, reason, f"Pod was rejected: {message}")
-                self._agenda.after(
-                    _REJECTION, lambda w, why: sim.emit(w.pod.ref, rejected, why), worker, cause
-                )
+                self._agenda.after(_REJECTION, partial(self._finish, how=rejected), worker, cause)
                 return False
             for victim in victims:
                 message = "Preempted in order to admit critical pod"
@@ -178,7 +187,8 @@ class Lifecycle:
         if pod.shape.spec.readiness_gates:
             self._sim.notice("Readiness gates are taken to open at once.", cause)
         worker.ready = True
-        cause = self._sim.emit(pod.ref, PodReady(), cause)
+        if is_found(self._sim, pod):
+            cause = self._sim.emit(pod.ref, PodReady(), cause)
         if worker.plan.script.run_for or pod.owners:
             self._await_exit(worker, cause)
 
@@ -206,7 +216,7 @@ class Lifecycle:
                 " restart it, unless its restartPolicy were Never or OnFailure.",
                 cause,
             )
-            self._sim.emit(pod.ref, PodFinished(0), cause)
+            self._finish(worker, cause, PodFinished(0))
         else:
             self.exit(worker, cause, code)
 
@@ -217,11 +227,10 @@ class Lifecycle:
         final = policy == "Never" or (policy == "OnFailure" and not code)
         if reason or not final:
             reason = reason or ("Error" if code else "Completed")
-            cause = sim.emit(
-                pod.ref, ContainerExited(reason, container=name, exit_code=code), cause
-            )
+            exited = ContainerExitedUnseen if sim.control_plane.down else ContainerExited
+            cause = sim.emit(pod.ref, exited(reason=reason, container=name, exit_code=code), cause)
         if final:
-            sim.emit(pod.ref, PodFinished(code), cause)
+            self._finish(worker, cause, PodFinished(code))
             return
         worker.halt()
         self.watch_deadline(worker, cause)
@@ -251,7 +260,20 @@ class Lifecycle:
     def _expire(self, worker: Worker, cause: int) -> None:
         message = "Pod was active on the node longer than the specified deadline"
         code = 137 if worker.running else None
-        self._sim.emit(worker.pod.ref, PodFinished(code, "DeadlineExceeded", message), cause)
+        self._finish(worker, cause, PodFinished(code, "DeadlineExceeded", message))
+
+    def _finish(self, worker: Worker, cause: int, how: PodFinished) -> None:
+        if self._sim.control_plane.down:
+            self.lose(worker, cause, partial(self._finish, how=how))
+        else:
+            self._sim.emit(worker.pod.ref, how, cause)
+
+    def lose(self, worker: Worker, cause: int, then: Step) -> None:
+        """Its containers are down, and `then` must wait until the kubelet can act or report."""
+        worker.halt()
+        if worker.pod.serving:
+            self._sim.emit(worker.pod.ref, PodLost(), cause)
+        self._agenda.hold(then, worker, cause)
 
     def stop(self, worker: Worker, cause: int) -> None:
         """The kubelet sees the deletion, or a later one with less grace."""
@@ -273,5 +295,7 @@ class Lifecycle:
         return plan.defaults.exit
 
     def remove(self, worker: Worker, cause: int) -> None:
-        if not worker.pod.removed:
+        if self._sim.control_plane.down:
+            self._agenda.hold(self.remove, worker, cause)
+        elif not worker.pod.removed:
             self._sim.emit(worker.pod.ref, PodRemoved(), cause)

@@ -2,9 +2,9 @@
 
 from k8sim.engine import Simulation
 from k8sim.kubelet.pressure import Pressure
-from k8sim.kubelet.worker import Agenda, Host, Step, Worker
+from k8sim.kubelet.worker import Agenda, Host, Step, Worker, is_found
 from k8sim_events.facts.nodes import NodeConditionChanged
-from k8sim_events.facts.pods import PodLost, PodReady
+from k8sim_events.facts.pods import PodLost, PodReady, PodUnready
 
 _READY = ("True", "KubeletReady", "kubelet is posting ready status")
 _NOT_READY = ("False", "KubeletNotReady", "container runtime is down")
@@ -26,9 +26,9 @@ class NodeStatus:
             host.held.append((self._begin, worker, worker.epoch, cause))
 
     def changed(self, host: Host, cause: int) -> None:
-        """The node joined, left, failed or recovered."""
+        """The node joined, left, failed or recovered, or the control plane is back."""
         host.working = False
-        self._sim.after(0, self._sync, host, cause)
+        self._sim.after_anyway(0, self._sync, host, cause)
 
     def _sync(self, host: Host, cause: int) -> None:
         sim = self._sim
@@ -39,12 +39,8 @@ class NodeStatus:
                 sim.emit(worker.pod.ref, PodLost(), cause)
         if machine is None or not reachable:
             return
-        node = sim.state.nodes[host.name]
-        status = _NOT_READY if machine.faults else _READY
-        if node.readiness != status[0]:
-            sim.emit(node.ref, NodeConditionChanged("Ready", *status), cause)
-        if len(node.status.conditions) > 1 or host.pressure:
-            self._pressure.report(host, node, cause)
+        if not sim.control_plane.down:
+            self._post(host, _NOT_READY if machine.faults else _READY, cause)
         host.working = not machine.faults
         if host.working and host.held:
             self._agenda.resume(host, cause)
@@ -53,8 +49,26 @@ class NodeStatus:
         if host.metered:
             self._pressure.watch(host, cause)
 
+    def _post(self, host: Host, status: tuple[str, str, str], cause: int) -> None:
+        node = self._sim.state.nodes[host.name]
+        if node.readiness != status[0]:
+            self._sim.emit(node.ref, NodeConditionChanged("Ready", *status), cause)
+        if len(node.status.conditions) > 1 or host.pressure:
+            self._pressure.report(host, node, cause)
+
     def reassert(self, worker: Worker, cause: int) -> None:
         """Put the record right for a pod that has been ready all along."""
         pod = worker.pod
-        if worker.ready and pod.active and not pod.serving:
+        if worker.ready and pod.active and not pod.serving and is_found(self._sim, pod):
             self._sim.emit(pod.ref, PodReady(), cause)
+
+    def catch_up(self, host: Host, cause: int) -> None:
+        """The control plane is back: tell it of the containers that went down meanwhile."""
+        for worker in host.workers.values():
+            if worker.pod.ready and not worker.ready:
+                self._agenda.after(0, self._retract, worker, cause)
+
+    def _retract(self, worker: Worker, cause: int) -> None:
+        pod = worker.pod
+        if pod.ready and pod.active and not worker.ready:
+            self._sim.emit(pod.ref, PodUnready("its container is down"), cause)

@@ -24,7 +24,7 @@ class Host:
     """Whether it can start, stop and report pods."""
     workers: dict[str, "Worker"] = field(default_factory=dict)
     held: list[Entry] = field(default_factory=list)
-    """Steps that fell due while it was not working."""
+    """Steps that fell due while it was not working, or that wait for the control plane."""
     bypassed: bool = False
     """Whether a pod has come to it past the scheduler, which may then have overfilled it."""
     metered: bool = False
@@ -78,7 +78,7 @@ class Agenda:
         batch = self._due.get(due)
         if batch is None:
             batch = self._due[due] = []
-            self._sim.after(delay, self._ring, due)
+            self._sim.after_anyway(delay, self._ring, due)
         batch.append((step, worker, worker.epoch, cause))
 
     def then(self, delay: int, step: Step, worker: Worker, cause: int) -> None:
@@ -87,6 +87,10 @@ class Agenda:
             self.after(delay, step, worker, cause)
         else:
             step(worker, cause)
+
+    def hold(self, step: Step, worker: Worker, cause: int) -> None:
+        """Keep a step until its host is next resumed."""
+        worker.host.held.append((step, worker, worker.epoch, cause))
 
     def resume(self, host: Host, cause: int) -> None:
         """Take the steps that were held, now that the host works."""
@@ -105,3 +109,8 @@ class Agenda:
                 step(worker, cause)
             else:
                 worker.host.held.append(entry)
+
+
+def is_found(sim: Simulation, pod: LivePod) -> bool:
+    """Whether a ready pod gets requests. With no control plane, endpoints stay as they were."""
+    return not sim.control_plane.down or pod.ready or pod.static

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from k8sim.engine import Settings
+from k8sim.faults.checks import check_fail
 from k8sim.kubectl import prepare
 from k8sim.manifests.bundle import Bundle
-from k8sim.scenario.fault_model import Fail, Fault
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
@@ -45,16 +45,6 @@ def check_timeline(steps: Sequence[Step], read: Reader) -> tuple[Step, ...]:
     return tuple(checked)
 
 
-def check_fault(fault: Fault) -> None:
-    _check_fail(fault.fail, in_loop=False)
-    if fault.fail.duration is not None:
-        raise InputError("`mttr` says how long a random fault lasts; remove `for`")
-    up, down = (span if isinstance(span, str) else span.mean for span in (fault.mtbf, fault.mttr))
-    parse_duration(down)
-    if not parse_duration(up):
-        raise InputError("`mtbf` must be longer than 0s")
-
-
 def _check_action(step: Step, read: Reader, *, in_loop: bool) -> Step:
     if sum(map(bool, (step.kubectl, step.fail, step.sleep is not None, step.steps))) != 1:
         raise InputError("say what it does, with one of `kubectl`, `fail`, `sleep` and `steps`")
@@ -65,7 +55,7 @@ def _check_action(step: Step, read: Reader, *, in_loop: bool) -> Step:
     if step.kubectl:
         return replace(step, kubectl=prepare(step.kubectl, read))
     if step.fail:
-        _check_fail(step.fail, in_loop=in_loop)
+        check_fail(step.fail, in_loop=in_loop)
     if step.sleep is not None:
         parse_duration(step.sleep)
     inner = []
@@ -75,12 +65,3 @@ def _check_action(step: Step, read: Reader, *, in_loop: bool) -> Step:
                 raise InputError("inner steps run in order; remove `at` or `after`, or use `sleep`")
             inner.append(_check_action(each, read, in_loop=in_loop or bool(step.each_node)))
     return replace(step, steps=tuple(inner))
-
-
-def _check_fail(fail: Fail, *, in_loop: bool) -> None:
-    targets = bool(fail.nodes) + (fail.selector is not None)
-    if targets > 1 or not (targets or in_loop):
-        raise InputError("say which nodes fail, with either `nodes: [n1]` or `selector: pool=spot`")
-    parse_selector(fail.selector or "")
-    if fail.duration is not None:
-        parse_duration(fail.duration)

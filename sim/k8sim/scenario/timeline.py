@@ -6,12 +6,14 @@ from itertools import count
 from typing import Any
 
 import simpy
+from msgspec.structs import replace
 
 from k8sim.engine import Process, Simulation
+from k8sim.faults import Faults
+from k8sim.faults.targets import Targets
 from k8sim.kubectl import NODE, CommandFailed, Kubectl
 from k8sim.scenario.checks import PREVIOUS
-from k8sim.scenario.fault_model import Fail
-from k8sim.scenario.faults import Outages, describe, select_nodes
+from k8sim.scenario.fault_model import NODE_KINDS, Fail
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import located
@@ -22,10 +24,10 @@ Outcome = Generator[simpy.Event, Any, tuple[int, str]]
 
 
 class Timeline:
-    def __init__(self, sim: Simulation, kubectl: Kubectl, outages: Outages) -> None:
+    def __init__(self, sim: Simulation, kubectl: Kubectl, faults: Faults) -> None:
         self._sim = sim
         self._kubectl = kubectl
-        self._outages = outages
+        self._faults = faults
         self._waiting: dict[int, None] = {}
 
     def start(self, steps: Sequence[Step]) -> None:
@@ -58,9 +60,7 @@ class Timeline:
             if step.kubectl:
                 yield from self._kubectl.run(step.kubectl.replace(NODE, node or NODE), began)
             elif step.fail:
-                with located(f"step {label}"):
-                    nodes = select_nodes(sim.state, _for_node(step.fail, node))
-                yield from self._outages.strike(nodes, step.fail, began)
+                yield from self._faults.strike(_for_node(step.fail, node), label, began)
             elif step.sleep is not None:
                 yield sim.env.timeout(parse_duration(step.sleep))
             else:
@@ -70,9 +70,12 @@ class Timeline:
         return sim.emit(subject, StepSucceeded(), began), ""
 
     def _perform_inner(self, step: Step, label: str, node: str, cause: int) -> Process:
-        each = step.each_node
-        with located(f"step {label}"):
-            nodes = select_nodes(self._sim.state, Fail(selector=each.selector)) if each else [node]
+        each, nodes = step.each_node, [node]
+        if each:
+            targets = Targets(self._sim, Fail(selector=each.selector))
+            with located(f"step {label}"):
+                targets.require_match()
+            nodes = [target.name for target in targets.choose(label)]
         waiting, numbers = deque(nodes), count(1)
         failed: list[str] = []
 
@@ -97,17 +100,17 @@ class Timeline:
 
 def _for_node(fail: Fail, node: str) -> Fail:
     """Inside `each-node`, a failure with no target of its own is the current node's."""
-    if not node or fail.selector is not None:
+    if not node or fail.selector is not None or fail.kind not in NODE_KINDS:
         return fail
     names = tuple(name.replace(NODE, node) for name in fail.nodes or (NODE,))
-    return Fail(nodes=names, duration=fail.duration)
+    return replace(fail, nodes=names)
 
 
 def _text(step: Step, node: str) -> str:
     if step.kubectl:
         return f"kubectl {step.kubectl.removeprefix('kubectl ').replace(NODE, node or NODE)}"
     if step.fail:
-        return describe(_for_node(step.fail, node))
+        return str(_for_node(step.fail, node))
     if step.sleep is not None:
         return f"sleep {step.sleep}"
     each = f" for each node {step.each_node.selector}".rstrip() if step.each_node else ""

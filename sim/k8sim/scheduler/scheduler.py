@@ -1,6 +1,7 @@
 """kube-scheduler: takes unbound pods one at a time, and binds or parks each."""
 
-from collections.abc import Hashable
+from collections import deque
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -42,6 +43,8 @@ class Scheduler:
         self._binder = Binder(sim, self.cache, self._delay, self._turned_away)
         self.informer = Informer(self, self._wakeups)
         self._arrivals: dict[PodInfo, int | None] = {}
+        self._errands: deque[Callable[[], None]] = deque()
+        """What plugins asked for, to be done before the next attempt."""
         self._waiters: dict[PodInfo, Waiter] = {}
         self._gated: dict[PodInfo, Plugin] = {}
         self._without_nodes: list[Waiter] = []
@@ -56,7 +59,7 @@ class Scheduler:
             for plugin in profile.plugins.values():
                 if plugin.wake_on:
                     sim.on(plugin.wake_on, partial(self._on_plugin_event, plugin))
-        sim.env.process(self._work())
+        sim.process(self._work())
 
     def profile_of(self, pod: PodInfo) -> Profile | None:
         return self.profiles.get(pod.spec.scheduler_name or DEFAULT_NAME)
@@ -77,7 +80,13 @@ class Scheduler:
 
     def reject(self, pod: PodInfo, plugin: Plugin, reason: str) -> None:
         """Turn away a pod that waits for a permit."""
-        self.sim.after(0, self._binder.reject, pod, plugin, reason)
+        self._errands.append(partial(self._binder.reject, pod, plugin, reason))
+        self._rouse()
+
+    def retry(self, pod: LivePod, cause: int | None = None) -> None:
+        """Try a Pending pod again, whoever turned it away, and without a back-off."""
+        self._errands.append(partial(self._requeue, pod, cause))
+        self._rouse()
 
     # What follows is for the informer to call.
 
@@ -108,6 +117,12 @@ class Scheduler:
         self._queue.push(waiter)
         self._rouse()
 
+    def _requeue(self, live: LivePod, cause: int | None) -> None:
+        pod = self.informer.pods.get(live.ref)
+        if pod and pod.row == NOWHERE and (waiter := self._waiters.get(pod)) and waiter.failures:
+            self.withdraw(pod)
+            self.arrive(pod, cause or waiter.unblocked_by)
+
     def _on_plugin_event(self, plugin: Plugin, event: Event, record: Any) -> None:
         self._wakeups.plugin_event(plugin, Change(event, record))
         self._ungate(plugin, event.seq)
@@ -130,6 +145,8 @@ class Scheduler:
             self.sim.notice(notice)
         wakeups = self._wakeups
         while True:
+            while self._errands:
+                self._errands.popleft()()
             if self._arrivals:
                 self._admit_arrivals()
             if wakeups.openings:
@@ -188,6 +205,8 @@ class Scheduler:
         if failure.remedy.node:
             self._wakeups.preempted_for(waiter)
             requests += self._preempt(pod, failure.remedy, nominated)
+        for plugin in profile.told_of_failures:
+            plugin.failed(pod)
         return requests
 
     def _situation(self, pod: PodInfo, compiled: Compiled) -> Hashable:

@@ -1,0 +1,85 @@
+"""A cloud takes a spot node back, and perhaps gives another."""
+
+from contextlib import suppress
+from itertools import count
+
+from msgspec.structs import replace
+
+from k8sim.api import Api
+from k8sim.engine import Process, Simulation
+from k8sim.faults.outages import Outages
+from k8sim.faults.targets import REPLACES, origin
+from k8sim.kubectl import CommandFailed, Kubectl
+from k8sim.scenario.fault_model import Fail
+from k8sim_events.durations import MINUTE, SECOND, parse_duration
+from k8sim_events.facts import Event
+from k8sim_events.facts.nodes import NodeConditionChanged, ReclaimAnnounced
+from k8sim_events.objects.meta import ObjectMeta
+from k8sim_events.objects.node import HOSTNAME, Node, NodeSpec
+
+_NOTICE = 2 * MINUTE
+_CLOUD_PERIOD = 5 * SECOND
+"""How often the cloud node lifecycle controller asks after the nodes that are not Ready."""
+_DRAIN = "drain {} --ignore-daemonsets --delete-emptydir-data --force --timeout={}us"
+
+
+class Reclaims:
+    def __init__(self, sim: Simulation, api: Api, kubectl: Kubectl, outages: Outages) -> None:
+        self._sim = sim
+        self._api = api
+        self._kubectl = kubectl
+        self._outages = outages
+        self._announced: set[str] = set()
+        self._gone: set[str] = set()
+        """The uids of nodes whose machines are no more, and whose objects still are."""
+        self._replacements: dict[str, count[int]] = {}
+        sim.on(NodeConditionChanged, self._condition_changed)
+
+    def reclaim(self, node: Node, fail: Fail, replace_after: int | None, cause: int) -> Process:
+        sim = self._sim
+        if node.uid in self._announced:
+            return
+        self._announced.add(node.uid)
+        notice = _NOTICE if fail.notice is None else parse_duration(fail.notice)
+        if notice and sim.state.nodes.get(node.name) is node:
+            cause = sim.emit(node.ref, ReclaimAnnounced(notice), cause)
+            if fail.drain is not False:
+                sim.env.process(self._drain(node, notice, cause))
+            yield sim.env.timeout(notice)
+        self._outages.hold(node, cause)
+        self._gone.add(node.uid)
+        self._delete_if_unready(node, cause)
+        if replace_after is not None:
+            yield sim.env.timeout(replace_after)
+            yield from sim.control_plane.wait()
+            self._api.create(self._successor(node), cause)
+
+    def _drain(self, node: Node, notice: int, cause: int) -> Process:
+        """What a termination handler does. Budgets may hold it up until it is too late."""
+        with suppress(CommandFailed):  # the log has the DrainFailed
+            yield from self._kubectl.run(_DRAIN.format(node.name, notice), cause)
+
+    def _condition_changed(self, event: Event, node: Node) -> None:
+        if self._gone:
+            self._delete_if_unready(node, event.seq)
+
+    def _delete_if_unready(self, node: Node, cause: int) -> None:
+        """Mirrors MonitorNodes of the cloud controller manager, at the latest that it would act."""
+        if node.uid in self._gone and node.readiness != "True":
+            self._gone.remove(node.uid)
+            self._sim.after(_CLOUD_PERIOD, self._api.delete, node, cause, "cloud-controller")
+
+    def _successor(self, node: Node) -> Node:
+        """Like `node` when it was new, under another name and with no images."""
+        first = origin(node)
+        names = (f"{first}-r{n}" for n in self._replacements.setdefault(first, count(1)))
+        name = next(name for name in names if name not in self._sim.state.nodes)
+        labels = node.labels | ({HOSTNAME: name} if HOSTNAME in node.labels else {})
+        taints = (t for t in node.spec.taints if not t.key.startswith("node.kubernetes.io/"))
+        return Node(
+            metadata=ObjectMeta(
+                name, labels=labels, annotations=node.annotations | {REPLACES: first}
+            ),
+            spec=NodeSpec(tuple(taints)),
+            status=replace(node.status, conditions=(), images=(), addresses=None),
+        )
