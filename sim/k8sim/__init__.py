@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from k8sim.scenario.model import Step as Step
     from k8sim.studies.api import open_study as open_study
     from k8sim.studies.api import study as study
+    from k8sim.studies.result import Study as Study
     from k8sim_events.analysis import Runs as Runs
     from k8sim_events.analysis import compare as compare
 
@@ -40,6 +41,7 @@ _EXPORTS = {
     "k8sim.objectives": ["Objective", "Verdict"],
     "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],
     "k8sim.studies.api": ["study", "open_study"],
+    "k8sim.studies.result": ["Study"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
