@@ -1,0 +1,7 @@
+"""Questions that take many runs: what breaks when a node goes, and how few nodes will do."""
+
+from k8sim.audits.auditing import audit
+from k8sim.audits.result import Audit
+from k8sim.audits.sizing import Capacity, capacity
+
+__all__ = ["Audit", "Capacity", "audit", "capacity"]

@@ -1,0 +1,116 @@
+"""`k8sim.audit`."""
+
+import os
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from k8sim.audits.findings import findings
+from k8sim.audits.model import Exposure, Options, Trial
+from k8sim.audits.result import Audit
+from k8sim.audits.scenarios import moved
+from k8sim.audits.survey import survey
+from k8sim.garbage import rare_collections
+from k8sim.parallel import MOST_WORKERS
+from k8sim.scenario.load import Files, ScenarioLike, read_scenario, resolve
+from k8sim.scenario.model import Scenario
+from k8sim.watching import progress_bar
+from k8sim_events.durations import MINUTE, SECOND, parse_duration
+from k8sim_events.errors import InputError, located
+
+_SHORTEST_WATCH = 15 * MINUTE
+
+
+def audit(
+    *cluster: Any,
+    scenario: ScenarioLike | None = None,
+    seed: int = 0,
+    minimum: int = 1,
+    watch: str | timedelta = "30m",
+    pairs: int = 50,
+    workers: int | None = None,
+) -> Audit:
+    """Lose and drain each node and each zone, and rank what breaks.
+
+    `cluster` holds what a scenario's does: paths, node pools and manifests. A `scenario` adds its
+    own cluster and settings, but not its steps. Each fault is watched for `watch`, and at most
+    `pairs` pairs of nodes are lost together.
+    """
+    options = _options(seed, minimum, watch, pairs, workers)
+    base, source, left_out = _base(cluster, scenario)
+    with rare_collections(), progress_bar("audit", 1) as advance:
+        inputs = resolve(base, Files(Path(), base.files), source)
+        found = survey(inputs, options, lambda n, of: advance(n / of, f"{n:,} of {of:,} trials"))
+    return Audit(
+        loaded=found.loaded,
+        seed=seed,
+        minimum=minimum,
+        watch_seconds=options.watch_us / SECOND,
+        findings=findings(found.trials),
+        exposures=_measured(found.exposures, found.trials),
+        already_broken=found.already_broken,
+        notices=found.notices + left_out,
+        trials=found.trials,
+        _base=base,
+        _folder=Path.cwd(),
+    )
+
+
+def _options(
+    seed: int, minimum: int, watch: str | timedelta, pairs: int, workers: int | None
+) -> Options:
+    from loky import cpu_count
+
+    with located("watch"):
+        watch_us = parse_duration(watch)
+    if watch_us < _SHORTEST_WATCH:
+        raise InputError("watch must be at least 15m: a lost node's pods stay for almost 6m")
+    if minimum < 1:
+        raise InputError(f"minimum is {minimum}; give a number of pods from 1")
+    if pairs < 0:
+        raise InputError(f"pairs is {pairs}; give a number from 0")
+    if workers is not None and not 1 <= workers <= MOST_WORKERS:
+        raise InputError(f"workers is {workers}; give a number from 1 to {MOST_WORKERS:,}")
+    watch_us = round(watch_us, -6)
+    count = workers or cpu_count()
+    return Options(seed=seed, minimum=minimum, watch_us=watch_us, pairs=pairs, workers=count)
+
+
+def _base(cluster: Sequence[Any], scenario: ScenarioLike | None) -> tuple[Scenario, str, list[str]]:
+    """The scenario to which each trial adds its step, its name in messages, and notices."""
+    items = [item for each in cluster for item in (each if isinstance(each, list) else [each])]
+    if scenario is None and not items:
+        raise InputError("say what to audit: manifests or a dump with -f, or a scenario")
+    base, source, left_out = Scenario(until="0s"), "audit", []
+    if scenario is not None:
+        base, files, source = read_scenario(scenario)
+        base = moved(base, files.folder, Path())
+        keys = [key for key in ("timeline", "faults", "expect", "variants") if getattr(base, key)]
+        if keys:
+            left_out = [f"an audit leaves out the scenario's {', '.join(keys)}"]
+    given = msgspec.to_builtins(items, enc_hook=os.fspath)
+    base = replace(
+        base, cluster=(*base.cluster, *given), timeline=(), faults=(), expect=(), variants={}
+    )
+    return base, source, left_out
+
+
+def _measured(exposures: list[Exposure], trials: list[Trial]) -> list[Exposure]:
+    """Add what the loss of those nodes did. One that its trial did not bear out is left out."""
+    losses = {
+        trial.target.nodes: {e.subject: e for e in trial.effects if e.outages}
+        for trial in trials
+        if trial.target.action == "lose" and trial.target.scope != "zone"
+    }
+    found = []
+    for each in exposures:
+        if each.nodes not in losses:
+            found.append(each)
+        elif (effect := losses[each.nodes].get(each.workload)) and effect.harm != "node-bound":
+            recovers = effect.harm != "stays-down"
+            found.append(replace(each, down_seconds=effect.down_seconds, recovers=recovers))
+    return found

@@ -1,0 +1,66 @@
+"""A trial as a scenario that shows it."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from k8sim.audits import plan
+from k8sim.audits.model import Finding, Trial
+from k8sim.scenario.model import Scenario
+from k8sim_events.durations import SECOND, format_duration
+from k8sim_events.errors import InputError
+from k8sim_events.views.text import one_line
+from k8sim_events.views.yaml_output import as_yaml
+
+_LONGEST_NAME = 100
+
+
+def moved(scenario: Scenario, old: Path, new: Path) -> Scenario:
+    """The scenario, with relative paths that lead from `new` where they led from `old`."""
+
+    def move(given: Any) -> Any:
+        if not isinstance(given, str) or given in scenario.files:
+            return given
+        if Path(given).expanduser().is_absolute():
+            return given
+        path = old / given
+        return os.path.relpath(path.parent.resolve() / path.name, new.resolve())
+
+    return replace(
+        scenario,
+        cluster=tuple(map(move, scenario.cluster)),
+        scheduler=move(scenario.scheduler),
+        pods=tuple(replace(each, usage=move(each.usage)) for each in scenario.pods),
+    )
+
+
+def stated(base: Scenario, trial: Trial) -> dict[str, Any]:
+    """`base` with the trial's step and end, shaped like a scenario's file."""
+    until = format_duration(round(trial.until_seconds * SECOND))
+    given: dict[str, Any] = msgspec.to_builtins(replace(base, until=until, name=""))
+    # Flags at their defaults would only hide the ones that are not.
+    usual = msgspec.to_builtins(type(base.flags)())
+    flags = {key: value for key, value in given.pop("flags", {}).items() if value != usual[key]}
+    return given | ({"flags": flags} if flags else {}) | {"timeline": [plan.step(trial.target)]}
+
+
+def file_name(finding: Finding) -> str:
+    zone = "zone-" * (finding.scope == "zone")
+    place = re.sub(r"[^\w.]+", "-", finding.targets[0])[:_LONGEST_NAME]
+    return f"{finding.number:02}-{finding.action}-{zone}{place}.yaml"
+
+
+def write(path: Path, scenario: dict[str, Any], finding: Finding, seed: int, minimum: int) -> None:
+    run = f"k8sim run {shlex.quote(path.name)} --seed {seed}"
+    then = f" && k8sim summary --minimum {minimum}" if minimum > 1 else ""
+    header = f"# {one_line(finding.title)}.\n# To see it: {run}{then}\n"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{header}{as_yaml(scenario)}\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,223 @@
+"""`k8sim.capacity`: the fewest nodes of a pool with which a scenario's objectives hold."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from k8sim.audits.attempts import Attempt, attempt
+from k8sim.audits.search import least
+from k8sim.manifests.gaps import counted
+from k8sim.parallel import Crash
+from k8sim.parallel import workers as pool_of
+from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
+from k8sim.scenario.model import MOST_NODES, NodePool, Scenario
+from k8sim.scheduler.travel import pack
+from k8sim.watching import progress_bar
+from k8sim_events.analysis.summary import Line, some
+from k8sim_events.errors import InputError
+from k8sim_events.views.text import Printable, aligned, one_line
+
+_MOST_TRIALS = 10_000
+
+
+class Count(msgspec.Struct):
+    """The runs with one number of nodes."""
+
+    nodes: int
+    held: int
+    """With how many seeds every objective was met."""
+    example: Attempt
+    """The first that failed, or else the first."""
+
+
+class Capacity(msgspec.Struct, Printable, kw_only=True):
+    pool: str
+    fewest: int | None
+    """None if no count that was tried holds."""
+    stated: int
+    """What the scenario has."""
+    seed: int
+    trials: int
+    counts: list[Count]
+    """All that were tried, in order."""
+    caveats: list[str]
+    notices: list[str]
+
+    __repr__ = Printable.__repr__
+
+    def __str__(self) -> str:
+        return "\n".join(text for _, text in self.lines())
+
+    def lines(self) -> Iterator[Line]:
+        tried = {count.nodes: count for count in self.counts}
+        last = self.seed + self.trials - 1
+        seeds = f"seeds {self.seed} to {last}" if self.trials > 1 else f"seed {self.seed}"
+        if self.fewest is None:
+            short = tried.get(max(tried))
+            yield (
+                "bad",
+                f"No count that was tried holds, up to {max(tried):,} nodes of {self.pool}.",
+            )
+        else:
+            short = tried.get(self.fewest - 1)
+            need = f"{counted(self.fewest, 'node')} (the scenario has {self.stated:,})"
+            yield "good", f"Pool {self.pool} needs {need}: every objective holds with {seeds}."
+        if short:
+            yield "plain", ""
+            yield "heading", f"With {counted(short.nodes, 'node')}, seed {short.example.seed}"
+            yield from ((tone, f"  {one_line(text)}") for tone, text in _failure(short.example))
+        rows = [[each.nodes, f"{each.held} of {self.trials}", _gist(each)] for each in self.counts]
+        heading, *table = aligned([["NODES", "SEEDS MET", "FAILED"], *rows]).split("\n")
+        yield from (("plain", ""), ("heading", heading))
+        yield from (("plain", row) for row in table)
+        for title, notes in (("Mind", self.caveats), ("Not simulated, or assumed", self.notices)):
+            if notes:
+                yield from (("plain", ""), ("heading", title))
+                yield from (("note", f"  {one_line(note)}") for note in notes)
+
+
+def capacity(
+    scenario: ScenarioLike,
+    *,
+    pool: str | None = None,
+    trials: int = 3,
+    seed: int = 0,
+    most: int | None = None,
+    workers: int | None = None,
+) -> Capacity:
+    """The fewest nodes of `pool` with which every objective holds for each of `trials` seeds.
+
+    If the scenario's own count fails, larger ones are tried, up to `most`: by default four times
+    as many, and at least 16.
+    """
+    if not 1 <= trials <= _MOST_TRIALS:
+        raise InputError(f"trials is {trials}; give a number from 1 to {_MOST_TRIALS:,}")
+    if not 0 <= seed <= 2**63 - trials:
+        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - {trials}")
+    base, files, source = read_scenario(scenario)
+    inputs = resolve(base, files, source)
+    chosen, plugins = _choose(inputs.pools, pool, source), pack(inputs.scheduler)
+    if not base.expect:
+        raise InputError(
+            f"{source}: it states no objectives; add some, as in "
+            "`expect: [{pending: 0}, {longest-outage: 1m}]`"
+        )
+    floor = _named_nodes(base, chosen)
+    high = min(MOST_NODES, max(4 * chosen.count, 16)) if most is None else most
+    if not floor <= high <= MOST_NODES:
+        raise InputError(f"most is {most}; give a number from {floor} to {MOST_NODES:,}")
+    reach = max(2, len(set(chosen.zones)))
+    tried: dict[int, Count] = {}
+
+    with (
+        pool_of(1 if trials == 1 and workers is None else workers) as team,
+        progress_bar("capacity", trials) as advance,
+    ):
+
+        def holds(nodes: int) -> bool:
+            if nodes not in tried:
+                encoded = resolve(_resized(base, chosen, nodes), files, source).encode()
+                done: list[Attempt] = []
+                for task, outcome in team.map(
+                    attempt, ((encoded, plugins, seed + n) for n in range(trials))
+                ):
+                    if isinstance(outcome, Crash):
+                        raise RuntimeError(f"{nodes} nodes, seed {task[-1]}: {outcome.message}")
+                    done.append(outcome)
+                    advance(len(done), counted(nodes, "node"))
+                example = min(done, key=lambda each: (each.held, each.seed))
+                tried[nodes] = Count(nodes, sum(each.held for each in done), example)
+            return tried[nodes].held == trials
+
+        fewest = least(holds, min(chosen.count, high), floor, high, reach)
+        if all(count.example.error for count in tried.values()):
+            raise InputError(tried[max(tried)].example.error)
+        for more in range(fewest + 1, min(high, fewest + reach) + 1) if fewest is not None else ():
+            holds(more)
+    counts = [tried[nodes] for nodes in sorted(tried)]
+    notices = tried[max(tried) if fewest is None else fewest].example.notices
+    found = Capacity(
+        pool=chosen.pool,
+        fewest=fewest,
+        stated=chosen.count,
+        seed=seed,
+        trials=trials,
+        counts=[replace(each, example=replace(each.example, notices=[])) for each in counts],
+        caveats=[],
+        notices=notices,
+    )
+    return replace(found, caveats=list(_caveats(found, floor, random=bool(base.faults))))
+
+
+def _choose(pools: list[NodePool], name: str | None, source: str) -> NodePool:
+    if not pools:
+        raise InputError(
+            f"{source}: its cluster has no node pool to resize; add one, as in "
+            "`{pool: general, count: 6, size: {cpu: 4, memory: 16Gi}}`"
+        )
+    named = [pool for pool in pools if name in (None, pool.pool)]
+    if len(named) != 1:
+        problem = "it has several pools" if name is None else f"it has no pool {name!r}"
+        raise InputError(f"{source}: {problem}; give --pool {' or '.join(p.pool for p in pools)}")
+    return named[0]
+
+
+def _resized(scenario: Scenario, pool: NodePool, count: int) -> Scenario:
+    def is_it(item: object) -> bool:
+        return (
+            isinstance(item, dict) and "kind" not in item and item.get("pool", "node") == pool.pool
+        )
+
+    cluster = [item | {"count": count} if is_it(item) else item for item in scenario.cluster]
+    return replace(scenario, cluster=tuple(cluster))
+
+
+def _named_nodes(scenario: Scenario, pool: NodePool) -> int:
+    """The highest number of a node that is named. Without it, a step would test nothing."""
+    text = msgspec.json.encode([scenario.timeline, scenario.faults, scenario.expect]).decode()
+    numbers = re.findall(rf"(?<![\w.-]){re.escape(pool.pool)}-(\d{{1,6}})(?![\w.-])", text)
+    return max((n for n in map(int, numbers) if n <= pool.count), default=0)
+
+
+def _caveats(found: Capacity, floor: int, *, random: bool) -> Iterator[str]:
+    fewest, tried = found.fewest, {count.nodes: count for count in found.counts}
+    if fewest is None:
+        yield "More nodes may not be what it lacks; --most lets the search go higher."
+        return
+    if floor and fewest == floor:
+        yield (
+            f"The scenario names {found.pool}-{floor}, so no smaller pool was tried. Name "
+            f"{found.pool}-1, or select by label, to go lower."
+        )
+    if failing := [str(n) for n in tried if n > fewest and tried[n].held < found.trials]:
+        yield f"More is not always safer: it fails again with {some(failing)} nodes."
+    if skipped := sum(nodes not in tried for nodes in range(floor, fewest)):
+        yield f"{counted(skipped, 'smaller count')} were not tried, and are taken to fail too."
+    example = tried[fewest].example
+    if example.pending:
+        yield f"Pods end Pending, which `pending: 0` would rule out: {example.pending}"
+    if example.failed_steps:
+        yield f"Steps fail, which `step: all` would rule out: {some(example.failed_steps)}"
+    if random or any(0 < count.held < found.trials for count in found.counts):
+        # The one-sided Clopper-Pearson bound for no failure in so many trials.
+        chance = 1 - 0.05 ** (1 / found.trials)
+        yield (
+            f"The outcome depends on the seed. With {counted(found.trials, 'seed')}, up to "
+            f"{chance:.0%} of runs could still fail (95% confidence); --trials narrows that."
+        )
+
+
+def _failure(example: Attempt) -> Iterator[Line]:
+    if example.error:
+        yield "bad", f"It cannot be judged: {example.error}"
+    for verdict in example.failed:
+        yield from verdict.lines()
+    if example.pending and all(verdict.measure != "pending" for verdict in example.failed):
+        yield "plain", f"Pending at the end: {example.pending}"
+
+
+def _gist(count: Count) -> str:
+    example = count.example
+    return "cannot be judged" if example.error else "; ".join(v.objective for v in example.failed)
