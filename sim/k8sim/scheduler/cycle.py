@@ -76,9 +76,11 @@ def fail(pod: PodInfo, profile: Profile, diagnosis: Diagnosis) -> Failure:
     """Ask the PostFilter plugins for a remedy, and word the message."""
     remarks, remedy = [], Remedy()
     for plugin in profile.at["postFilter"]:
-        remedy = plugin.post_filter(pod, diagnosis)
-        if remedy.node or remedy.final:
-            remarks = [remedy.message]
+        answer = plugin.post_filter(pod, diagnosis)
+        if answer.node or answer.final:
+            remarks, remedy = [answer.message], answer
             break
-        remarks.append(remedy.message)
+        remarks.append(answer.message)
+        if answer.node is not None or remedy.node is None:  # a mere remark undoes nothing
+            remedy = answer
     return Failure(f"{diagnosis} {', '.join(filter(None, remarks))}".rstrip(), diagnosis, remedy)

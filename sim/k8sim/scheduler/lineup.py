@@ -74,8 +74,11 @@ class Lineup:
 
     def _require(self, name: str) -> None:
         if find(name) is None and name not in (*NOT_SIMULATED, *WITHOUT_EFFECT):
-            fix = did_you_mean(name, known_names()) or "; remove it, or register one of yours"
-            raise InputError(f"{self._where}: there is no plugin {name!r}{fix}")
+            fix = did_you_mean(name, known_names()) or "."
+            raise InputError(
+                f"{self._where}: there is no plugin {name!r}{fix} If it is yours, "
+                "register it with k8sim.plugins.register, or install it with an entry point"
+            )
 
     def _enabled(self, point: Point) -> dict[str, int]:
         chosen = self._config.plugins.get(point, PluginSet())

@@ -151,6 +151,8 @@ class NodeTable(Journal):
         self._offer(row, {})
         self._file(row, None)
         self._vacant.append(row)
+        for ledger in self._ledgers:
+            ledger[row] = 0
         self.touched[row] = 0
         self._note(row)
 

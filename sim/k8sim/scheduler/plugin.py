@@ -121,6 +121,8 @@ class Plugin(Filter):
     """The type that the plugin's `args` in `pluginConfig` are checked against and become."""
     wake_on: ClassVar[tuple[type[Event], ...]] = ()
     """Events after which the pods that it turned away are retried, if `wakes` agrees."""
+    timeless: ClassVar[bool] = False
+    """Whether time alone never changes its mind. Narrower `reads` promise that too."""
 
     def __init__(self, scheduler: "Scheduler", args: Any) -> None:
         self.scheduler = scheduler
@@ -152,6 +154,9 @@ class Plugin(Filter):
     def post_filter(self, pod: PodInfo, diagnosis: "Diagnosis") -> Remedy:
         """What could be done for a pod that fits nowhere. It must change nothing itself."""
         return Remedy()
+
+    def failed(self, pod: PodInfo) -> None:
+        """An attempt found no node for a pod of this profile, which may now be nominated to one."""
 
     def pre_score(self, pod: PodInfo) -> Scorer | None:
         """The scorer for all pods of this form and variant; None if they need none."""

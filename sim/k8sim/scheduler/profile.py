@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from k8sim.scheduler.config import Point, ProfileConfig
 from k8sim.scheduler.filtering import Filters
+from k8sim.scheduler.guard import guarded
 from k8sim.scheduler.lineup import Lineup
 from k8sim.scheduler.plugin import Plugin, Scorer, overrides
 from k8sim.scheduler.plugins import find
@@ -40,7 +41,7 @@ class Profile:
         self.percentage = percentage if own is None else own
         lineup = Lineup(config, "the scheduler's configuration")
         self.plugins = {
-            name: kind(scheduler, args)
+            name: guarded(kind)(scheduler, args)
             for name, args in lineup.args.items()
             if (kind := find(name))
         }
@@ -49,6 +50,7 @@ class Profile:
         }
         self.fit = next((p for p in self.at["filter"] if isinstance(p, NodeResourcesFit)), None)
         self.keepers = self._having("placed", "lifted")
+        self.told_of_failures = self._having("failed")
         self._weights = lineup.at["score"]
         self._varying = self._having("variant")
         self._cache = scheduler.cache

@@ -15,6 +15,7 @@ from k8sim.engine import Simulation
 from k8sim.scheduler.cache import Cache
 from k8sim.scheduler.parking import CANNOT_PREEMPT, NEVER_BY_ROOM, Cohort, Kind, Lot
 from k8sim.scheduler.plugin import Filter, Plugin, Reads
+from k8sim.scheduler.plugins import is_built_in
 from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.queue import Queue, Waiter
 from k8sim_events.durations import MINUTE, SECOND
@@ -90,6 +91,8 @@ class Wakeups:
         reach = pod.priority if profile.lets_preempt(pod) and not nominated else CANNOT_PREEMPT
         self._lot.add(waiter, kind, needs, reach, self._clock)
         obstacles = {**rejecting, **others}
+        if alone and any(_may_read_the_clock(*each) for each in obstacles.items()):
+            self._sim.at(_first_flush(self._sim.now), self._look_again, kind, pod.live.born)
         if len(kind.cohorts) == 1:
             kind.node_events_seen = self._node_events
             self._cancel_flush(kind)
@@ -244,6 +247,10 @@ class Wakeups:
     def _flush(self, kind: Kind) -> None:
         self.open(kind, self._overdue.pop(kind))
 
+    def _look_again(self, kind: Kind, cause: int) -> None:
+        if kind.cohorts:
+            self.open(kind, cause)
+
     def _cancel_flush(self, kind: Kind) -> None:
         if self._overdue.pop(kind, None) is not None and kind.flush is not None:
             kind.flush.cancel()
@@ -253,7 +260,7 @@ class Wakeups:
         now = self._sim.now
         if self._sim.settling:
             return now
-        first = ((failed_at + _LONGEST_PARKED) // _FLUSH_PERIOD + 1) * _FLUSH_PERIOD
+        first = _first_flush(failed_at)
         return first if first >= now else now + (first - now) % (_LONGEST_PARKED + _FLUSH_PERIOD)
 
     def _renew(self, cause: int) -> None:
@@ -292,3 +299,12 @@ class Wakeups:
         self._preemptors.pop(kind, None)
         self._by_anything.pop(kind, None)
         self._undisturbed.pop(kind, None)
+
+
+def _first_flush(failed_at: int) -> int:
+    return ((failed_at + _LONGEST_PARKED) // _FLUSH_PERIOD + 1) * _FLUSH_PERIOD
+
+
+def _may_read_the_clock(plugin: Plugin, rule: Filter) -> bool:
+    """A user's plugin that promises nothing is asked again at every flush, as upstream asks."""
+    return rule.reads is Reads.ANYTHING and not (plugin.timeless or is_built_in(type(plugin)))

@@ -1,5 +1,7 @@
 """The registry of plugins: Kubernetes' own under their own names, and those that users add."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from k8sim.scheduler.plugin import Plugin
@@ -19,6 +21,7 @@ from k8sim.scheduler.plugins.taint_toleration import TaintToleration
 from k8sim.scheduler.plugins.volume_binding import VolumeBinding
 from k8sim.scheduler.plugins.volume_restrictions import VolumeRestrictions
 from k8sim.scheduler.plugins.volume_zone import VolumeZone
+from k8sim_events.errors import InputError
 
 P = TypeVar("P", bound=type[Plugin])
 
@@ -78,9 +81,27 @@ NOT_SIMULATED = tuple(name for name in DEFAULTS if name not in (*_registry, *WIT
 def register(kind: P) -> P:
     """Make a plugin known by its class name, in place of any before. Also a decorator."""
     if not (isinstance(kind, type) and issubclass(kind, Plugin)):
-        raise TypeError(f"{kind!r} is not a subclass of k8sim.scheduler.Plugin")
+        raise TypeError(f"{kind!r} is not a subclass of k8sim.plugins.Plugin")
     _registry[kind.__name__] = kind
     return kind
+
+
+@contextmanager
+def registered(kind: type[Plugin]) -> Iterator[None]:
+    """Like `register`, until the block ends."""
+    before = _registry.get(kind.__name__)
+    register(kind)
+    try:
+        yield
+    finally:
+        del _registry[kind.__name__]
+        if before:
+            register(before)
+
+
+def is_built_in(kind: type[Plugin]) -> bool:
+    """Whether it is this product's version of one of Kubernetes' own."""
+    return kind.__name__ in DEFAULTS and kind.__module__.startswith("k8sim.")
 
 
 def find(name: str) -> type[Plugin] | None:
@@ -88,9 +109,16 @@ def find(name: str) -> type[Plugin] | None:
         from importlib.metadata import entry_points  # slow to import
 
         for entry in entry_points(group=ENTRY_POINTS, name=name):
-            register(entry.load())
+            try:
+                loaded = register(entry.load())
+            except Exception as error:
+                raise InputError(f"plugin {name}: cannot load {entry.value}: {error}") from error
+            if loaded.__name__ != name:
+                raise InputError(f"plugin {name}: call its entry point {loaded.__name__}")
     return _registry.get(name)
 
 
 def known_names() -> list[str]:
-    return [*DEFAULTS, *_registry]
+    from importlib.metadata import entry_points
+
+    return [*DEFAULTS, *_registry, *sorted(entry_points(group=ENTRY_POINTS).names)]
