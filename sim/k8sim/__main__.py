@@ -1,3 +1,4 @@
-from k8sim.cli import main
+from k8sim.cli import script
 
-main()
+if __name__ == "__main__":
+    script()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def rare_collections() -> Iterator[None]:
     """A run makes many long-lived objects and few cycles, so collecting often is wasted work."""
     before = gc.get_threshold()
-    gc.set_threshold(500_000, 20, 20)
+    gc.set_threshold(3_000_000, 5, 5)
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """The table of commands, and how a command's failure reaches the shell."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -47,8 +48,7 @@ app.register_install_completion_command()
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        with rare_collections():
-            app(arguments)
+        app(arguments)
     except InputError as error:
         print(f"k8sim: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
@@ -56,3 +56,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def script() -> None:
+    """The `k8sim` command. The process ends with it, so nothing need be freed."""
+    with rare_collections():
+        try:
+            main()
+        finally:
+            gc.freeze()
