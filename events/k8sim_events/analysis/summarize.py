@@ -28,6 +28,7 @@ from k8sim_events.facts.run import (
     StepStarted,
     StepSucceeded,
 )
+from k8sim_events.facts.traces import RecordingCompared, RowsDropped, TraceLoaded
 from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.grouping import Service
@@ -47,6 +48,9 @@ _TOLD = (
     StepFailed,
     DrainStarted,
     PodCreationRefused,
+    TraceLoaded,
+    RowsDropped,
+    RecordingCompared,
 )
 _MEASURED = ("Deployment/", "ReplicaSet/", "StatefulSet/", "DaemonSet/", "Job/", "Service/")
 
@@ -62,6 +66,11 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
 
         workloads = digests.workloads(run, minimum)
         jobs, rollouts = digests.jobs(run), digests.rollouts(run)
+    replay = None
+    if any(isinstance(event, TraceLoaded) for event in told):
+        from k8sim_events.analysis.replay import replay_result
+
+        replay = replay_result(run, told)
     return Summary(
         run=info.id,
         name=info.name,
@@ -79,6 +88,7 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         refusals=_refusals(final, told),
         notices=[event.message for event in told if isinstance(event, NoticeRaised)]
         + _routing_notices(final),
+        replay=replay,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from k8sim_events.analysis.replay_summary import ReplayResult
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.views.text import Printable, aligned, one_line
 
@@ -91,6 +92,7 @@ class Summary(msgspec.Struct, Printable):
     pending: list[PendingPods]
     refusals: list[Refusal]
     notices: list[str]
+    replay: ReplayResult | None = None
 
     __repr__ = Printable.__repr__
 
@@ -103,7 +105,16 @@ class Summary(msgspec.Struct, Printable):
         if self.loaded:
             yield "plain", one_line(f"Loaded {self.loaded}.")
         yield "plain", f"Ended with {_count(self.nodes, 'node')} and {_count(self.pods, 'pod')}."
-        for section in (_workloads, _jobs, _rollouts, _steps, _pending, _refusals, _notices):
+        for section in (
+            _replay,
+            _workloads,
+            _jobs,
+            _rollouts,
+            _steps,
+            _pending,
+            _refusals,
+            _notices,
+        ):
             if lines := list(section(self)):
                 yield "plain", ""
                 yield from lines
@@ -124,6 +135,11 @@ class Summary(msgspec.Struct, Printable):
         if found:
             return "bad", f"{', '.join(found)}."
         return "good", "No workload went down, no step failed and no pod is Pending."
+
+
+def _replay(summary: Summary) -> Iterator[Line]:
+    for heading, text in summary.replay.rows(_time) if summary.replay else ():
+        yield "note" if heading == "Scaled" else "plain", f"{heading:<11}{one_line(text)}"
 
 
 def _workloads(summary: Summary) -> Iterator[Line]:

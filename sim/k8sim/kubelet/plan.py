@@ -45,10 +45,13 @@ class Planner:
         self._curves: dict[Usage, Curve] = {
             path: read_curve(files[path], path) for each in behaviours for path in each.files()
         }
+        self.scripts: dict[str, Script] = {}
         self._plans: dict[tuple[str, Script | None, tuple[int, ...]], Plan] = {}
 
     def plan(self, pod: LivePod) -> Plan:
-        own = script_of(pod.annotations, pod.workload or pod.ref) if pod.annotations else BLANK
+        own = self.scripts.get(pod.ref, BLANK)
+        if own is BLANK and pod.annotations:
+            own = script_of(pod.annotations, pod.workload or pod.ref)
         chosen = self._select(pod) if self._behaviours else ()
         key = pod.shape.id, None if own is BLANK else own, chosen
         plan = self._plans.get(key)
