@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from k8sim.audits import capacity as capacity
     from k8sim.engine.distributions import Distribution as Distribution
     from k8sim.kubelet import Behaviour as Behaviour
+    from k8sim.load import Load as Load
+    from k8sim.load import RateStep as RateStep
+    from k8sim.load import Wave as Wave
     from k8sim.objectives import Objective as Objective
     from k8sim.objectives import Verdict as Verdict
     from k8sim.runs import Run as Run
@@ -27,6 +30,9 @@ if TYPE_CHECKING:
     from k8sim.studies.api import open_study as open_study
     from k8sim.studies.api import study as study
     from k8sim.studies.result import Study as Study
+    from k8sim.traces import Synthetic as Synthetic
+    from k8sim.traces import Trace as Trace
+    from k8sim.traces.api import replay as replay
     from k8sim_events.analysis import Runs as Runs
     from k8sim_events.analysis import compare as compare
 
@@ -42,6 +48,9 @@ _EXPORTS = {
     "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],
     "k8sim.studies.api": ["study", "open_study"],
     "k8sim.studies.result": ["Study"],
+    "k8sim.traces.api": ["replay"],
+    "k8sim.traces": ["Synthetic", "Trace"],
+    "k8sim.load": ["Load", "RateStep", "Wave"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -38,6 +38,8 @@ def branch(
     if at > log.info.end_us:
         raise InputError(f"the run ends at {format_duration(log.info.end_us)}; fork it before then")
     inputs = Inputs.decode(log.inputs())
+    for trace in inputs.traces:
+        trace.find_files(folder)
     scenario = inputs.scenario
     end = parse_duration(scenario.until if until is None else until)
     if end < at:
@@ -59,14 +61,17 @@ def branch(
 def require_same_past(sim: Simulation, log: Log, at: int) -> None:
     """Refuse the run as soon as it differs from `log` before `at`."""
     past = log.events(until=at - 1)
+    expected = next(past, None)  # reading ahead lets go of the store with the last event
 
     def compare(event: Event, _: object) -> None:
-        if next(past, None) != (event if event.time < at else None):
+        nonlocal expected
+        if expected != (event if event.time < at else None):
             raise InputError(
                 f"event {event.seq} came out differently this time, so the run cannot be forked "
                 f"(it was made by k8sim {log.info.product_version}, and this is {__version__}); "
                 "run its scenario again, and fork that"
             )
+        expected = next(past, None)
         if event.time >= at:
             sim.off(compare)
 

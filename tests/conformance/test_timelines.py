@@ -11,7 +11,7 @@ from k8sim_events.views import as_json
 from tests.conformance.reference.observe import observe
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("timelines/*/expected.json"))
-OBSERVED = ("Pod", "Node", "Deployment", "PodDisruptionBudget")
+OBSERVED = ("Pod", "Node", "Deployment", "PodDisruptionBudget", "HorizontalPodAutoscaler")
 
 
 @pytest.mark.parametrize("seed", range(1, 6))

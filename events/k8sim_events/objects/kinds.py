@@ -2,6 +2,7 @@
 
 from typing import TypeAlias, get_args
 
+from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.meta import KubeObject
@@ -44,6 +45,7 @@ Manifest: TypeAlias = (
     | ControllerRevision
     | ReplicaSet
     | Job
+    | HorizontalPodAutoscaler
     | Pod
 )
 

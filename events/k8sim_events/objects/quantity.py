@@ -26,15 +26,19 @@ _FORM = re.compile(
 )
 
 
-@lru_cache(maxsize=65536)
-def millis(quantity: Quantity) -> int:
-    """Thousandths in `quantity`, rounded up."""
+def exact(quantity: Quantity) -> Fraction:
     found = _FORM.fullmatch(str(quantity).strip())
     if not found:
         raise InputError(f"{quantity!r} is not a quantity; write it as 250m, 2, 512Mi or 1G")
     number, exponent, suffix = found.groups()
     scale = Fraction(10) ** int(exponent) if exponent else _SCALES[suffix]
-    return math.ceil(Fraction(number) * scale * 1000)
+    return Fraction(number) * scale
+
+
+@lru_cache(maxsize=65536)
+def millis(quantity: Quantity) -> int:
+    """Thousandths in `quantity`, rounded up."""
+    return math.ceil(exact(quantity) * 1000)
 
 
 def amount(resource: str, quantity: Quantity) -> int:

@@ -23,7 +23,7 @@ COMMANDS = {
     "events": "List events as Kubernetes words them.",
     "top": "Show the CPU and memory that pods or nodes use.",
     "why": "Show the chain of causes behind an object's state.",
-    "replay": "Replay a production trace.",
+    "replay": "Replay a production trace, or a recording of your cluster.",
     "study": "Run many seeded trials, and give availability with intervals.",
     "trial": "Run one trial of a study again, with its full log.",
     "audit": "Lose and drain each node and zone, and rank what breaks.",

@@ -21,6 +21,11 @@ class Settings(msgspec.Struct, rename="kebab", forbid_unknown_fields=True, froze
     unhealthy_zone_threshold: Rate = 0.55
     large_cluster_size_threshold: Count = 50
     terminated_pod_gc_threshold: Count = 12_500
+    horizontal_pod_autoscaler_sync_period: str = "15s"
+    horizontal_pod_autoscaler_tolerance: Rate = 0.1
+    horizontal_pod_autoscaler_downscale_stabilization: str = "5m"
+    horizontal_pod_autoscaler_cpu_initialization_period: str = "5m"
+    horizontal_pod_autoscaler_initial_readiness_delay: str = "30s"
     # These two are the API server's.
     default_not_ready_toleration_seconds: Count = 300
     default_unreachable_toleration_seconds: Count = 300

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from k8sim.engine import Settings
@@ -18,10 +19,11 @@ Reader = Callable[[str, bool], Bundle]
 
 
 def check_flags(flags: Settings) -> None:
-    for duration in (flags.node_monitor_period, flags.node_monitor_grace_period):
-        with located("flags"):
-            if not parse_duration(duration):
-                raise InputError("a period must be longer than 0s")
+    for name, value in to_builtins(flags).items():
+        with located(f"flags: {name}"):
+            zero = isinstance(value, str) and not parse_duration(value)
+            if zero and name.endswith(("monitor-period", "grace-period", "sync-period")):
+                raise InputError("it must be longer than 0s")
 
 
 def check_timeline(steps: Sequence[Step], read: Reader) -> tuple[Step, ...]:

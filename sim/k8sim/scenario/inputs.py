@@ -4,16 +4,18 @@ from datetime import datetime
 
 import msgspec
 
+from k8sim.load.model import ResolvedLoad
 from k8sim.manifests.bundle import Bundle
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scheduler import SchedulerConfig
+from k8sim.traces import TraceInput
 
 
 class Inputs(msgspec.Struct):
     """Stored with each run, so that it can be played again without its files."""
 
     scenario: Scenario
-    """Without `cluster`, `scheduler` and `files`, which the fields below stand for."""
+    """Without the parts that name files, which the fields below stand for."""
     source: str
     """The scenario's file, for messages."""
     start: datetime
@@ -24,6 +26,8 @@ class Inputs(msgspec.Struct):
     """What steps name."""
     texts: dict[str, str]
     """What `pods` names."""
+    loads: list[ResolvedLoad] = []
+    traces: list[TraceInput] = []
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self)

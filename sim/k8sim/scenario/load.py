@@ -1,6 +1,8 @@
 """From a scenario to a run's inputs. Whatever can be found wrong before the run is found here."""
 
+import gzip
 import os
+import zlib
 from collections.abc import Mapping
 from datetime import UTC
 from pathlib import Path
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 
 from k8sim.faults.checks import check_faults
 from k8sim.kubelet import check_annotations
+from k8sim.load import resolve_loads
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.scenario.checks import check_flags, check_timeline
@@ -23,6 +26,7 @@ from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.state.cluster import DEFAULT_START
 
+LONGEST_TEXT = 256 * 2**20
 ScenarioLike: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
 
 
@@ -72,11 +76,16 @@ class Files:
     def text(self, path: str) -> str:
         if path in self._inline:
             return str(self._inline[path])
+        opener = gzip.open if path.endswith(".gz") else open
         try:
-            return self.locate(path).read_text(encoding="utf-8-sig")
-        except (OSError, UnicodeError) as error:
-            reason = getattr(error, "strerror", "it is not UTF-8")
-            raise InputError(f"{path}: cannot be read: {reason}") from None
+            with opener(self.locate(path), "rt", encoding="utf-8-sig") as file:
+                text: str = file.read(LONGEST_TEXT + 1)
+        except (OSError, UnicodeError, EOFError, zlib.error) as error:
+            reason = getattr(error, "strerror", None) or "it is damaged, or not UTF-8"
+            raise InputError(f"{_shown(path)}: cannot be read: {reason}") from None
+        if len(text) > LONGEST_TEXT:
+            raise InputError(f"{_shown(path)}: it is over the limit of 256 MiB; cut it down")
+        return text
 
     def locate(self, path: str) -> Path:
         return self.folder / Path(path).expanduser()
@@ -93,13 +102,14 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
         for number, objective in enumerate(scenario.expect, 1):
             with located(f"objective {number}"):
                 objective.check()
+        loads = resolve_loads(scenario.load, files.text)
         texts = {path: files.text(path) for each in scenario.pods for path in each.files()}
     if scenario.variants:
         cluster.notices.append(
             "This run is the scenario as it stands; `k8sim study` runs variants."
         )
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
-    return Inputs(
+    inputs = Inputs(
         scenario=replace(
             scenario,
             timeline=timeline,
@@ -108,6 +118,8 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             scheduler=None,
             files={},
             variants={},
+            load=(),
+            traces=(),
         ),
         source=source,
         start=start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC),
@@ -116,7 +128,14 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
         scheduler=_scheduler(scenario.scheduler, files, source),
         files=files.for_steps,
         texts=texts,
+        loads=loads,
     )
+    if not scenario.traces:
+        return inputs
+    from k8sim.traces.loading import with_traces  # imports polars
+
+    with located(source):
+        return with_traces(inputs, scenario.traces, files.folder)
 
 
 def _cluster(scenario: Scenario, files: Files) -> tuple[Bundle, list[NodePool]]:

@@ -7,9 +7,11 @@ import msgspec
 
 from k8sim.engine import Settings
 from k8sim.kubelet import Behaviour
+from k8sim.load.model import Load
 from k8sim.objectives import Objective
 from k8sim.scenario.fault_model import Fail, Fault
 from k8sim.scenario.part import Duration, Part
+from k8sim.traces import Trace
 from k8sim_events.objects.quantity import ResourceList
 
 MOST_NODES = 100_000
@@ -68,6 +70,8 @@ class Scenario(Part, kw_only=True):
     pods: tuple[Behaviour, ...] = ()
     timeline: tuple[Step, ...] = ()
     faults: tuple[Fault, ...] = ()
+    traces: tuple[Trace, ...] = ()
+    load: tuple[Load, ...] = ()
     expect: tuple[Objective, ...] = ()
     variants: dict[str, Any] = {}
     """What `k8sim study` varies."""
