@@ -1,5 +1,6 @@
 """Wires the parts of a simulated cluster together."""
 
+from k8sim.add_ons import start_add_ons
 from k8sim.api import Api
 from k8sim.controllers.cron_job import CronJobController
 from k8sim.controllers.daemon_set import DaemonSetController
@@ -58,6 +59,7 @@ class SimulatedCluster:
         mention_idle_groups(self.scheduler)
         self.kubectl = Kubectl(sim, self.api, inputs.files)
         self.faults = Faults(sim, self.api, self.kubelet, self.kubectl)
+        start_add_ons(self.scheduler, self.faults, inputs)
         self.replay = None
         if inputs.traces:
             from k8sim.traces.player import Replay  # imports polars

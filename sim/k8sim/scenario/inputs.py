@@ -4,6 +4,7 @@ from datetime import datetime
 
 import msgspec
 
+from k8sim.descheduler.policy import Policy
 from k8sim.load.model import ResolvedLoad
 from k8sim.manifests.bundle import Bundle
 from k8sim.scenario.model import NodePool, Scenario
@@ -28,6 +29,7 @@ class Inputs(msgspec.Struct):
     """What `pods` names."""
     loads: list[ResolvedLoad] = []
     traces: list[TraceInput] = []
+    descheduler: Policy | None = None
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self)

@@ -11,11 +11,13 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
+from k8sim.descheduler.loading import load_policy
 from k8sim.faults.checks import check_faults
 from k8sim.kubelet import check_annotations
 from k8sim.load import resolve_loads
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
+from k8sim.node_autoscaler.checks import check_autoscaler
 from k8sim.scenario.checks import check_flags, check_timeline
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import NodePool, Scenario
@@ -97,6 +99,8 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             parse_duration(scenario.until)
         check_flags(scenario.flags)
         cluster, pools = _cluster(scenario, files)
+        autoscaler = check_autoscaler(scenario.node_autoscaler, pools, cluster, files.text)
+        descheduler = load_policy(scenario.descheduler, files.text, cluster.notices)
         timeline = check_timeline(scenario.timeline, files.for_step)
         faults = check_faults(scenario.faults, files.locate)
         for number, objective in enumerate(scenario.expect, 1):
@@ -118,6 +122,8 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             scheduler=None,
             files={},
             variants={},
+            node_autoscaler=autoscaler,
+            descheduler=None,
             load=(),
             traces=(),
         ),
@@ -129,6 +135,7 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
         files=files.for_steps,
         texts=texts,
         loads=loads,
+        descheduler=descheduler,
     )
     if not scenario.traces:
         return inputs

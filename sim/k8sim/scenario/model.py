@@ -5,19 +5,19 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from k8sim.descheduler.policy import DeschedulerConfig
 from k8sim.engine import Settings
 from k8sim.kubelet import Behaviour
 from k8sim.load.model import Load
+from k8sim.node_autoscaler.model import MOST_NODES, AutoscalerConfig, Scaling
 from k8sim.objectives import Objective
 from k8sim.scenario.fault_model import Fail, Fault
 from k8sim.scenario.part import Duration, Part
 from k8sim.traces import Trace
 from k8sim_events.objects.quantity import ResourceList
 
-MOST_NODES = 100_000
 
-
-class NodePool(Part, kw_only=True):
+class NodePool(Scaling, kw_only=True):
     """Nodes `<pool>-1`, `<pool>-2`, ..., dealt out over the zones in turn."""
 
     pool: str = "node"
@@ -28,8 +28,6 @@ class NodePool(Part, kw_only=True):
     labels: dict[str, str] = {}
     taints: tuple[str | dict[str, str], ...] = ()
     """As kubectl writes them, `key=value:NoSchedule`, or as a Node does."""
-    price: Annotated[float, msgspec.Meta(ge=0)] | None = None
-    """For one node and one hour."""
 
 
 class EachNode(Part, kw_only=True):
@@ -67,6 +65,8 @@ class Scenario(Part, kw_only=True):
     flags: Settings = Settings()
     scheduler: str | dict[str, Any] | None = None
     """A KubeSchedulerConfiguration, or its path."""
+    node_autoscaler: AutoscalerConfig | None = None
+    descheduler: DeschedulerConfig | None = None
     pods: tuple[Behaviour, ...] = ()
     timeline: tuple[Step, ...] = ()
     faults: tuple[Fault, ...] = ()
