@@ -83,10 +83,10 @@ def test_a_refused_object_does_not_stop_the_rest():
 
 
 def test_applying_takes_no_time_and_passes_on_what_is_not_simulated():
-    scaler = obj("HorizontalPodAutoscaler", "web", "autoscaling/v2")
+    scaler = obj("VerticalPodAutoscaler", "web", "autoscaling.k8s.io/v1")
     run = play([NODE], ("1s", [scaler, *(pod(f"p{n}") for n in range(50))]))
     assert seconds(run, PodCreated) == [1] * 50
-    assert "HorizontalPodAutoscaler is not simulated" in notices(run)
+    assert "VerticalPodAutoscaler is not simulated" in notices(run)
 
 
 def test_force_replaces_what_cannot_be_changed():

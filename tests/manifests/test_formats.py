@@ -178,15 +178,15 @@ def test_a_custom_resource_is_not_the_built_in_of_its_name():
 def test_what_would_change_a_result_is_named_once_and_the_rest_is_counted():
     gated = {"readinessGates": [{"conditionType": "lb"}]}
     objects = [
-        *(obj("HorizontalPodAutoscaler", name, "autoscaling/v2") for name in "ab"),
+        *(obj("VerticalPodAutoscaler", name, "autoscaling.k8s.io/v1") for name in "ab"),
         obj("ServiceAccount", "a"),
         deployment("a", **gated),
         pod("b", **gated),
     ]
     bundle = parse_bundle(json.dumps(objects), "f")
-    assert bundle.left_out == {"HorizontalPodAutoscaler": 2, "ServiceAccount": 1}
+    assert bundle.left_out == {"VerticalPodAutoscaler": 2, "ServiceAccount": 1}
     assert [notice.split()[0] for notice in bundle.notices] == [
-        "HorizontalPodAutoscaler",
+        "VerticalPodAutoscaler",
         "readinessGates",
     ]
     assert Bundle.merge([bundle, bundle]).left_out["ServiceAccount"] == 2

@@ -9,7 +9,7 @@ from k8sim_events.analysis.replicas import Minimum, counts
 from k8sim_events.analysis.run import Run
 from k8sim_events.analysis.source import ref_parts
 from k8sim_events.analysis.spells import OPEN
-from k8sim_events.analysis.summary import JobResult, UnfinishedRollout, WorkloadResult
+from k8sim_events.analysis.summary import JobResult, LoadResult, UnfinishedRollout, WorkloadResult
 
 T = TypeVar("T", bound=msgspec.Struct)
 _WORKLOAD = ["kind", "namespace", "name"]
@@ -54,6 +54,12 @@ def workloads(run: Run, minimum: Minimum) -> list[WorkloadResult]:
         nulls_last=True,
     )
     return _records(table, WorkloadResult)
+
+
+def loads(run: Run) -> list[LoadResult]:
+    """The worst served first."""
+    table = run.requests().sort("unserved", descending=True, maintain_order=True)
+    return _records(table.with_columns(short_seconds=_seconds("short_for")), LoadResult)
 
 
 def jobs(run: Run) -> list[JobResult]:

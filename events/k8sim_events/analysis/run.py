@@ -31,6 +31,8 @@ TABLES = (
     "outages",
     "replicas",
     "traffic",
+    "load",
+    "requests",
     "jobs",
     "rollouts",
     "drains",
@@ -142,6 +144,18 @@ class Run:
         from k8sim_events.analysis.availability import traffic
 
         return traffic(self.source)
+
+    def load(self) -> DataFrame:
+        """Each load's rate, what of it is served and by how many pods: a row for each change."""
+        from k8sim_events.analysis.load import load
+
+        return load(self.source)
+
+    def requests(self) -> DataFrame:
+        """A row for each workload with a load: the requests sent, and those not served."""
+        from k8sim_events.analysis.load import requests
+
+        return requests(self.source)
 
     def jobs(self) -> DataFrame:
         """A row for each Job: how it ended, and how long it took."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from k8sim_events.analysis.summary import (
     JobResult,
+    LoadResult,
     PendingPods,
     Refusal,
     StepProblem,
@@ -59,12 +60,13 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
     info = run.info
     told, has_workloads = _read(run, final)
     workloads: list[WorkloadResult] = []
+    loads: list[LoadResult] = []
     jobs: list[JobResult] = []
     rollouts: list[UnfinishedRollout] = []
     if has_workloads:
         from k8sim_events.analysis import digests
 
-        workloads = digests.workloads(run, minimum)
+        workloads, loads = digests.workloads(run, minimum), digests.loads(run)
         jobs, rollouts = digests.jobs(run), digests.rollouts(run)
     replay = None
     if any(isinstance(event, TraceLoaded) for event in told):
@@ -81,6 +83,7 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         nodes=len(final.nodes),
         pods=len(final.pods),
         workloads=workloads,
+        loads=loads,
         jobs=jobs,
         rollouts=rollouts,
         steps=list(_steps(run, final, told, rollouts)),

@@ -7,6 +7,7 @@ import msgspec
 
 from k8sim_events.analysis.replay_summary import ReplayResult
 from k8sim_events.durations import SECOND, format_duration
+from k8sim_events.facts.autoscaling import per_second
 from k8sim_events.views.text import Printable, aligned, one_line
 
 Tone: TypeAlias = Literal["heading", "good", "bad", "note", "plain"]
@@ -32,6 +33,18 @@ class WorkloadResult(msgspec.Struct):
     @property
     def short(self) -> bool:
         return self.serving_at_end < self.desired_at_end
+
+
+class LoadResult(msgspec.Struct):
+    kind: str
+    namespace: str
+    name: str
+    requests: float
+    unserved: float
+    short_seconds: float
+    peak_rate: float
+    fewest_serving: int
+    most_serving: int
 
 
 class JobResult(msgspec.Struct):
@@ -86,6 +99,7 @@ class Summary(msgspec.Struct, Printable):
     """At the end, like `nodes`."""
     workloads: list[WorkloadResult]
     """Worst first."""
+    loads: list[LoadResult]
     jobs: list[JobResult]
     rollouts: list[UnfinishedRollout]
     steps: list[StepProblem]
@@ -108,6 +122,7 @@ class Summary(msgspec.Struct, Printable):
         for section in (
             _replay,
             _workloads,
+            _loads,
             _jobs,
             _rollouts,
             _steps,
@@ -125,6 +140,7 @@ class Summary(msgspec.Struct, Printable):
         counts = (
             (sum(w.outages > 0 for w in self.workloads), "workload", "went down"),
             (sum(w.short for w in self.workloads), "workload", "ended short of replicas"),
+            (sum(load.unserved > 0 for load in self.loads), "workload", "left requests unserved"),
             (sum(job.outcome == "failed" for job in self.jobs), "Job", "failed"),
             (sum(r.stalled_seconds is not None for r in self.rollouts), "rollout", "stalled"),
             (sum(step.outcome == "failed" for step in self.steps), "step", "failed"),
@@ -161,6 +177,28 @@ def _workloads(summary: Summary) -> Iterator[Line]:
     headings = ["WORKLOAD", "NAMESPACE", "FEWEST SERVING", "AT END", "DOWN", "ROOT CAUSE"]
     hidden = sum(each.outages > 0 for each in summary.workloads[_SHOWN:])
     yield from _table(headings, rows, f", of which {hidden or 'none'} went down", "availability")
+
+
+def _loads(summary: Summary) -> Iterator[Line]:
+    rows = [
+        (
+            "bad" if load.unserved else "plain",
+            [
+                f"{load.kind.lower()}/{load.name}",
+                load.namespace,
+                per_second(load.peak_rate),
+                f"{load.fewest_serving} to {load.most_serving}",
+                f"{load.requests:,.0f}",
+                f"{load.unserved:,.0f} ({100 * load.unserved / load.requests:.3g}%), "
+                f"over {_time(load.short_seconds)}"
+                if load.unserved
+                else 0,
+            ],
+        )
+        for load in summary.loads
+    ]
+    headings = ["LOAD ON", "NAMESPACE", "PEAK", "SERVING", "REQUESTS", "UNSERVED"]
+    yield from _table(headings, rows, "", "requests")
 
 
 def _jobs(summary: Summary) -> Iterator[Line]:

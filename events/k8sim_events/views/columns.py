@@ -13,6 +13,7 @@ from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
 from k8sim_events.objects.quantity import ResourceList, canonical
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, StorageClass
 from k8sim_events.objects.workloads import ControllerRevision, DaemonSet, Deployment, ReplicaSet
+from k8sim_events.views.autoscaler_columns import autoscaler_columns
 from k8sim_events.views.pod_columns import pod_columns, wide_pod_columns
 from k8sim_events.views.query import qualified_name
 from k8sim_events.views.text import NONE, Row, age, listed, pairs
@@ -238,6 +239,7 @@ _COLUMNS: dict[str, _Columns] = {
     "CronJob": _cron_job,
     "DaemonSet": _aged(_daemon_set),
     "Deployment": _aged(_deployment),
+    "HorizontalPodAutoscaler": _aged(autoscaler_columns),
     "Job": _job,
     "LimitRange": lambda obj, _: {"CREATED AT": f"{obj.metadata.creation_timestamp:%FT%TZ}"},
     "Namespace": _aged(lambda namespace: {"STATUS": namespace.status.get("phase", "")}),

@@ -5,6 +5,7 @@ from functools import singledispatch
 from typing import Any, NamedTuple
 
 from k8sim_events.facts import Event, containers, jobs, nodes, objects, pods, policy, workloads
+from k8sim_events.facts.autoscaling import AutoscalerAssessed, AutoscalerRescaled
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import split_ref
@@ -17,6 +18,7 @@ from k8sim_events.state import LivePod, Record, State
 NORMAL, WARNING = "Normal", "Warning"
 _KUBELET, _NODE_CONTROLLER = "kubelet", "node-controller"
 _TAINT_MANAGER, _BUDGETS = "taint-eviction-controller", "controllermanager"
+_AUTOSCALER = "horizontal-pod-autoscaler"
 _NODE_CONDITIONS = {
     "MemoryPressure": ("NodeHasSufficientMemory", "NodeHasInsufficientMemory"),
     "DiskPressure": ("NodeHasNoDiskPressure", "NodeHasDiskPressure"),
@@ -238,6 +240,22 @@ def _assessed(event: policy.BudgetAssessed, budget: PodDisruptionBudget, state: 
         yield Remark(budget, WARNING, "CalculateExpectedPodCountFailed", _BUDGETS, message)
     elif not event.expected and not event.healthy and state.settled:
         yield Remark(budget, NORMAL, "NoPods", _BUDGETS, "No matching pods found")
+
+
+@remarks.register
+def _rescaled(event: AutoscalerRescaled, autoscaler: Manifest, state: State) -> Remarks:
+    message = f"New size: {event.replicas}; reason: {event.reason}"
+    yield Remark(autoscaler, NORMAL, "SuccessfulRescale", _AUTOSCALER, message)
+
+
+@remarks.register
+def _hindered(event: AutoscalerAssessed, autoscaler: Manifest, state: State) -> Remarks:
+    for condition in event.conditions:
+        if condition.reason.startswith(("Failed", "Ambiguous")):
+            message = condition.message.partition(": ")[2] * ("Failed" in condition.reason)
+            yield Remark(
+                autoscaler, WARNING, condition.reason, _AUTOSCALER, message or condition.message
+            )
 
 
 def _node_status(node: Node, reason: str, source: str = _KUBELET) -> Remark:

@@ -8,12 +8,14 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from k8sim.api.autoscaler_defaults import fill_autoscaler
 from k8sim.api.pod_defaults import (
     canonical_list,
     canonical_resources,
     with_pod_defaults,
     with_template_defaults,
 )
+from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job, JobSpec
 from k8sim_events.objects.grouping import Namespace, Service, ServiceSpec
 from k8sim_events.objects.kinds import Manifest
@@ -98,6 +100,8 @@ def _fill(obj: Manifest) -> None:
             spec.job_template = replace(spec.job_template, spec=job)
         case Namespace() if obj.name:
             obj.metadata.labels = obj.labels | {NAMESPACE_NAME: obj.name}
+        case HorizontalPodAutoscaler():
+            fill_autoscaler(obj.spec)
         case Service():
             _fill_service(obj.spec)
         case PriorityClass():

@@ -18,6 +18,7 @@ from k8sim_events.objects.redaction import redact_text
 COMMANDS = {
     "annotate": "metadata.Annotate",
     "apply": "apply.Apply",
+    "autoscale": "autoscale.Autoscale",
     "cordon": "drain.Cordon",
     "create": "apply.Create",
     "create configmap": "generators.CreateData",
@@ -75,7 +76,7 @@ _NOT_SIMULATED = {
         ("attach", "cp", "debug", "exec", "logs", "port-forward"),
         "containers run no code here, so take the step out",
     ),
-    **dict.fromkeys(("autoscale", "expose"), _MANIFEST),
+    "expose": _MANIFEST,
     "edit": "use patch, set or apply",
 }
 

@@ -19,7 +19,7 @@ _ALL = "pods,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,j
 _NOT_SIMULATED = (
     "apiservice certificatesigningrequest csr clusterrole clusterrolebinding componentstatus "
     "configmap cm csidriver csinode csistoragecapacity customresourcedefinition crd deviceclass "
-    "endpoints ep endpointslice event ev flowschema horizontalpodautoscaler hpa ingress ing "
+    "endpoints ep endpointslice event ev flowschema ingress ing "
     "ingressclass ipaddress lease mutatingwebhookconfiguration networkpolicy netpol podtemplate "
     "prioritylevelconfiguration replicationcontroller rc resourceclaim resourceclaimtemplate "
     "resourceslice role rolebinding secret serviceaccount sa servicecidr "

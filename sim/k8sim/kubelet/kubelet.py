@@ -40,6 +40,8 @@ class Kubelet:
         self._workers: dict[str, Worker] = {}
         self._agenda = agenda = Agenda(sim)
         self._planner = Planner(sim, behaviours, files or {})
+        self.scripts = self._planner.scripts
+        """By pod ref, what a trace says in place of annotations. Set it before the bind."""
         self._pressure = Pressure(sim)
         self._lifecycle = Lifecycle(sim, agenda, self._planner, self._pressure)
         self._status = NodeStatus(sim, agenda, self._pressure, self._lifecycle.begin)
@@ -62,12 +64,28 @@ class Kubelet:
             else:
                 self._lifecycle.lose(worker, cause, leave)
 
-    def set_usage(self, pod: LivePod, usage: Amounts | None, cause: int) -> None:
-        """Make a running pod want this much until its container exits. None takes it back."""
+    def set_usage(
+        self, pod: LivePod, usage: Amounts | None, cause: int, *, for_load: bool = False
+    ) -> None:
+        """Make a running pod want this much until its container exits. None takes it back.
+
+        What a load asks is kept apart, so that it is there again when a fault ends.
+        """
         worker = self._workers.get(pod.ref)
         if worker and worker.running and pod.active:
-            worker.imposed = usage
+            if not for_load:
+                worker.imposed = usage
+            elif usage == worker.demanded:
+                return
+            else:
+                worker.demanded = usage
             self._agenda.after(0, self._lifecycle.meter.apply, worker, cause)
+
+    def has_usage(self, pod: LivePod, resource: str) -> bool:
+        """Whether `pods:` or an annotation says how much of this the pod uses."""
+        worker = self._workers.get(pod.ref)
+        curve = worker.plan.curve if worker else None
+        return bool(curve and curve.levels and resource in curve.levels[-1])
 
     def fail_pulls(self, image: str, duration: int | None, cause: int) -> None:
         """Make pulls of the images that match a pattern fail, for a time or for good."""

@@ -28,10 +28,10 @@ class Meter:
     def apply(self, worker: Worker, cause: int) -> None:
         pod, curve = worker.pod, worker.plan.curve
         wanted = curve.read(self._sim.now, worker.started_at)[0] if curve else {}
-        wanted = wanted | (worker.imposed or {})
+        wanted = wanted | (worker.demanded or {}) | (worker.imposed or {})
         requested = {name: value for name, value in pod.shape.requests.items() if name in METERED}
         usage = requested | wanted
-        limits = _ceilings(pod.spec) if wanted else {}
+        limits = ceilings(pod.spec) if wanted else {}
         excess = {
             name: wanted[name] - limits[name]
             for name in ("cpu", "memory")
@@ -49,13 +49,18 @@ class Meter:
             self._pressure.watch(worker.host, cause)
 
 
-def _ceilings(spec: PodSpec) -> Amounts:
-    """What the pod uses with its main container at its limit, and the rest at their requests."""
+def used_by_others(spec: PodSpec) -> Amounts:
+    """All but the main container use what they request."""
     others: Amounts = {}
     for container in spec.lasting_containers[1:]:
         add_amounts(others, amounts(container.resources.requests))
-    own = amounts(spec.containers[0].resources.limits)
-    ceilings = {name: limit + others.get(name, 0) for name, limit in own.items() if limit}
+    return others
+
+
+def ceilings(spec: PodSpec) -> Amounts:
+    """What the pod uses with its main container at its limit."""
+    own, others = amounts(spec.containers[0].resources.limits), used_by_others(spec)
+    most = {name: limit + others.get(name, 0) for name, limit in own.items() if limit}
     for name, limit in amounts(spec.resources.limits if spec.resources else {}).items():
-        ceilings[name] = min(limit, ceilings.get(name, limit))
-    return ceilings
+        most[name] = min(limit, most.get(name, limit))
+    return most

@@ -58,12 +58,14 @@ class Worker:
     stops_at: int | None = None
     imposed: Amounts | None = None
     """Usage set from outside, until the container exits."""
+    demanded: Amounts | None = None
+    """Like `imposed`, which overrides it, for its share of a load."""
 
     def halt(self) -> None:
         """Its containers are down, and none of its timers will ring."""
         self.epoch += 1
         self.running = self.ready = False
-        self.imposed = self.stops_at = None
+        self.imposed = self.demanded = self.stops_at = None
 
 
 class Agenda:

@@ -11,7 +11,7 @@ from k8sim.manifests.loose_parts import check_loose_parts
 from k8sim.manifests.quantities import check_quantities
 from k8sim.manifests.text import check_depth
 from k8sim.manifests.versions import simulated_type, upgrade
-from k8sim_events.errors import InputError
+from k8sim_events.errors import InputError, located
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.redaction import redact
@@ -76,7 +76,8 @@ def _decode_carefully(
     place = f"{source}: {known.__name__} {meta.get('name') or meta.get('generateName') or ''}"
     lenient = on_unknown if meta.get("uid") or meta.get("resourceVersion") else None
     if fields.get("apiVersion") not in (None, "", *known.versions):
-        upgrade(fields, known)
+        with located(place.rstrip()):
+            upgrade(fields, known)
     fields["kind"] = known.__name__
     manifest: Manifest = convert_carefully(fields, known, place.rstrip(), lenient)
     if isinstance(manifest, ControllerRevision):

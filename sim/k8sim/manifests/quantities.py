@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from k8sim_events.errors import InputError
+from k8sim_events.objects.autoscaling import SOURCE_FIELDS, HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.container import Resources
 from k8sim_events.objects.kinds import Manifest
@@ -67,6 +68,12 @@ def _resource_lists(manifest: Manifest) -> Iterator[tuple[str, ResourceList]]:
             yield "status.used", manifest.status.used
         case RuntimeClass() if manifest.overhead:
             yield "overhead.podFixed", manifest.overhead.pod_fixed
+        case HorizontalPodAutoscaler():
+            for index, metric in enumerate(manifest.spec.metrics):
+                if source := getattr(metric, SOURCE_FIELDS[metric.type]):
+                    target = msgspec.to_builtins(source.target)
+                    del target["type"]
+                    yield f"spec.metrics[{index}]", target
         case LimitRange():
             for index, item in enumerate(manifest.spec.limits):
                 for key, value in msgspec.to_builtins(item).items():

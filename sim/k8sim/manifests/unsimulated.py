@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from k8sim.manifests.quantities import pod_spec_of
+from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
@@ -16,7 +17,6 @@ _WEBHOOKS = "pods are admitted as their manifests have them, with nothing inject
 _DEVICES = "devices claimed through it do not limit where pods go"
 
 KINDS = {
-    "HorizontalPodAutoscaler": "replica counts stay as they are set",
     "ScaledObject": "replica counts stay as they are set",
     "ScaledJob": "it starts no Jobs",
     "VerticalPodAutoscaler": "requests stay as they are set",
@@ -55,6 +55,14 @@ _FIELDS: dict[str, Callable[[Manifest], object]] = {
     "finalizers are not simulated: they hold up no deletion": lambda obj: (
         obj.metadata.finalizers
         and any(not name.startswith(_SIMULATED_FINALIZERS) for name in obj.metadata.finalizers)
+    ),
+    "an autoscaler's own tolerance is dropped, as Kubernetes 1.34 drops it": lambda obj: (
+        isinstance(obj, HorizontalPodAutoscaler)
+        and (rules := obj.spec.behavior)
+        and (rules.scale_up.tolerance, rules.scale_down.tolerance) != (None, None)
+    ),
+    "autoscaling to zero is not simulated: minReplicas counts as 1": lambda obj: (
+        isinstance(obj, HorizontalPodAutoscaler) and not obj.spec.min_replicas
     ),
     "managedBy is not simulated: the built-in controller runs the Job": lambda obj: (
         isinstance(obj, Job) and obj.spec.managed_by not in (None, "kubernetes.io/job-controller")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from k8sim.manifests import old_autoscalers
 from k8sim.manifests.conversion import did_you_mean
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, Manifest
@@ -9,6 +10,7 @@ from k8sim_events.objects.kinds import KINDS, Manifest
 _OLD_APPS = ("apps/v1beta2", "apps/v1beta1", "extensions/v1beta1")
 _RETIRED = {
     "PodDisruptionBudget": ("policy/v1beta1",),
+    "HorizontalPodAutoscaler": (*old_autoscalers.VERSIONS, "autoscaling/v2beta2"),
     "CronJob": ("batch/v1beta1", "batch/v2alpha1"),
     "PriorityClass": ("scheduling.k8s.io/v1beta1", "scheduling.k8s.io/v1alpha1"),
     "RuntimeClass": ("node.k8s.io/v1beta1",),
@@ -16,7 +18,7 @@ _RETIRED = {
     # The versions before this one had other defaults for selectors and strategies.
     **dict.fromkeys(("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"), ("apps/v1beta2",)),
 }
-"""Versions that 1.34 no longer serves, and whose objects mean the same in today's."""
+"""Versions whose objects can be put in today's terms. Of these, 1.34 serves only autoscaling/v1."""
 
 _SIMULATED_GROUPS = {
     "extensions",
@@ -34,7 +36,7 @@ _THEIR_OTHER_KINDS = (
         "Ingress",
     ),
     *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
-    *("Secret", "ServiceAccount", "Status", "Workload", "PodGroup"),
+    *("Scale", "Secret", "ServiceAccount", "Status", "Workload", "PodGroup"),
     *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
 )
 
@@ -74,6 +76,8 @@ def _check_other_kind(group: str, kind: str, source: str) -> None:
 
 def upgrade(fields: dict[str, Any], known: type[Manifest]) -> None:
     """Rewrite an object of a retired version in today's."""
+    if fields["apiVersion"] in old_autoscalers.VERSIONS:
+        old_autoscalers.upgrade_autoscaler(fields)
     fields["apiVersion"] = known.versions[0]
     spec = fields.get("spec")
     if known.__name__ == "PodDisruptionBudget" and isinstance(spec, dict):

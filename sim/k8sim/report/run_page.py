@@ -38,6 +38,7 @@ def run_page(run: Run, minimum: int) -> str:
         charts=[
             *([plots.downtime(minimum)] if longest else []),
             plots.replicas(),
+            *([plots.load()] if summary.loads else []),
             plots.gantt(),
             plots.utilisation(),
             plots.waits(),

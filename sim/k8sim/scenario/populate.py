@@ -15,6 +15,7 @@ from k8sim.manifests import Bundle, Document
 from k8sim.manifests.gaps import INFERRED, LONG_AGO, Inventory, counted, fill_gaps
 from k8sim_events.errors import InputError
 from k8sim_events.facts.run import RUN, ClusterLoaded
+from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob
 from k8sim_events.objects.kinds import KINDS, Manifest
 from k8sim_events.objects.meta import find_condition
@@ -24,7 +25,7 @@ from k8sim_events.objects.policy import PodDisruptionBudget
 from k8sim_events.objects.shape import digest
 from k8sim_events.objects.workloads import Workload
 
-_RULES_RELY_ON = Workload | CronJob | PodDisruptionBudget
+_RULES_RELY_ON = Workload | CronJob | PodDisruptionBudget | HorizontalPodAutoscaler
 
 
 def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:

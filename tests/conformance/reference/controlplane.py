@@ -25,6 +25,7 @@ GROUPS = {
     "ReplicaSet": "apis/apps/v1",
     "Deployment": "apis/apps/v1",
     "PodDisruptionBudget": "apis/policy/v1",
+    "HorizontalPodAutoscaler": "apis/autoscaling/v2",
     "PriorityClass": "apis/scheduling.k8s.io/v1",
     "Lease": "apis/coordination.k8s.io/v1",
 }

@@ -44,6 +44,9 @@ class Kubelets:
         background(self._watch_nodes)
         background(self._watch_pods)
 
+    def powered(self, name: str) -> bool:
+        return name in self._boot
+
     def power_off(self, names: Iterable[str]) -> None:
         for name in names:
             self._boot.pop(name, None)

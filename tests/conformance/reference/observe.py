@@ -28,6 +28,20 @@ def pod_state(pod: Json) -> str:
     return "ready" if condition(pod, "Ready").get("status") == "True" else "unready"
 
 
+def autoscaler_state(status: Json) -> list[str]:
+    """Its sizes, the reason of each condition, and what it read of each metric."""
+    sizes = f"{status.get('currentReplicas', 0)}->{status.get('desiredReplicas', 0)}"
+    reasons = sorted(f"{c['type']}={c['reason']}" for c in status.get("conditions") or [])
+    readings = [
+        f"{name}={value}"
+        for metric in status.get("currentMetrics") or []
+        for source in metric.values()
+        if isinstance(source, dict)
+        for name, value in sorted(source["current"].items())
+    ]
+    return [sizes, *reasons, *readings]
+
+
 def observe(objects: Iterable[Json], group_by: str | None) -> dict[str, int]:
     """Count pods and nodes by state, and by the value of the node label `group_by`."""
     items = list(objects)
@@ -66,5 +80,7 @@ def observe(objects: Iterable[Json], group_by: str | None) -> dict[str, int]:
             ]
         elif obj["kind"] == "PodDisruptionBudget":
             words = ["pdb", meta["name"], f"disruptionsAllowed={status.get('disruptionsAllowed')}"]
+        elif obj["kind"] == "HorizontalPodAutoscaler":
+            words = ["hpa", meta["name"], *autoscaler_state(status)]
         counts[" ".join(filter(None, words))] += 1
     return dict(sorted(counts.items()))

@@ -22,6 +22,7 @@ import yaml
 
 from tests.conformance.reference.controlplane import ControlPlane, Json, collection
 from tests.conformance.reference.kubelet import Kubelets, background, seconds
+from tests.conformance.reference.metrics_api import MetricsApi
 from tests.conformance.reference.observe import observe
 
 Samples = list[dict[str, int]]  # one observation for each second
@@ -31,6 +32,7 @@ STARTING = threading.Lock()  # start-ups are heavy: one at a time keeps running 
 def play(folder: Path, group_by: str | None) -> Samples:
     scenario = yaml.safe_load((folder / "scenario.yaml").read_text())
     commands: list[subprocess.Popen[bytes]] = []
+    metrics = None
     with STARTING:
         plane = ControlPlane().__enter__()
         plane.start_scheduler()
@@ -38,8 +40,10 @@ def play(folder: Path, group_by: str | None) -> Samples:
         time.sleep(4)
     try:
         subprocess.run(plane.kubectl("api-resources"), check=True, capture_output=True)
-        time.sleep(8)
         kubelets = Kubelets(plane)
+        if "load" in scenario:
+            metrics = MetricsApi(plane, kubelets, scenario["load"])
+        time.sleep(8)
         others: dict[str, Json] = {}
 
         def mirror(kind: str) -> None:
@@ -70,9 +74,11 @@ def play(folder: Path, group_by: str | None) -> Samples:
             if "for" in fail:
                 background(lambda: kubelets.power_on(names), seconds(fail["for"]))
 
-        for kind in ("Deployment", "PodDisruptionBudget"):
+        for kind in ("Deployment", "PodDisruptionBudget", "HorizontalPodAutoscaler"):
             background(lambda kind=kind: mirror(kind))
         start = time.monotonic()
+        if metrics:
+            metrics.start = start
         for step in scenario["timeline"]:
             background(lambda step=step: perform(step), seconds(step["at"]))
         samples = []
@@ -86,6 +92,8 @@ def play(folder: Path, group_by: str | None) -> Samples:
             command.kill()
             command.wait()
         plane.__exit__()
+        if metrics:
+            metrics.close()
 
 
 def checkpoints(plays: list[Samples], margin: int, windows: list[int]) -> list[Json]:

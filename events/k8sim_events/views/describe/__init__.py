@@ -6,6 +6,7 @@ from typing import Any
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.state import Record, State
 from k8sim_events.views.describe import workloads
+from k8sim_events.views.describe.autoscaler import describe_autoscaler
 from k8sim_events.views.describe.node import describe_node
 from k8sim_events.views.describe.pod import describe_pod
 from k8sim_events.views.describe.sheet import Lines, grid, identity, render, section, tags
@@ -17,6 +18,7 @@ _FORMS: dict[str, Callable[[State, Any], Lines]] = {
     "CronJob": workloads.describe_cron_job,
     "DaemonSet": workloads.describe_daemon_set,
     "Deployment": workloads.describe_deployment,
+    "HorizontalPodAutoscaler": describe_autoscaler,
     "Job": workloads.describe_job,
     "Node": describe_node,
     "Pod": describe_pod,

@@ -4,10 +4,11 @@ Values that the object types cannot hold, such as an unknown taint effect, never
 """
 
 from k8sim.api.errors import invalid
-from k8sim.api.validation import batch, infrastructure, pods, policy, workloads
+from k8sim.api.validation import autoscaling, batch, infrastructure, pods, policy, workloads
 from k8sim.api.validation.fields import Problems, missing
 from k8sim.api.validation.meta import check_metadata
 from k8sim.api.validation.updates import check_update
+from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.kinds import Manifest
@@ -52,6 +53,8 @@ def _check_body(obj: Manifest) -> Problems:
             yield from batch.check_cron_job(obj)
         case PodDisruptionBudget():
             yield from policy.check_budget(obj.spec)
+        case HorizontalPodAutoscaler():
+            yield from autoscaling.check_autoscaler(obj.spec)
         case PriorityClass():
             yield from policy.check_priority_class(obj)
         case RuntimeClass():

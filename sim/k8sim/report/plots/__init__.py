@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import altair as alt
 
-from k8sim.report.plots import downtime, gantt, heat_map, replicas, waits
+from k8sim.report.plots import downtime, gantt, heat_map, load, replicas, waits
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import Minimum
 
@@ -19,6 +19,10 @@ class Plots:
         Name workloads as `web` or `deployment/web`. By default, those that fared worst.
         """
         return replicas.chart(self._run, workloads)
+
+    def load(self, *workloads: str) -> alt.TopLevelMixin:
+        """Requests served and unserved, over the pods that serve. By default, the worst served."""
+        return load.chart(self._run, workloads)
 
     def gantt(
         self, nodes: Sequence[str] = (), start: str = "0s", end: str | None = None
@@ -39,4 +43,4 @@ class Plots:
         return downtime.chart(self._run, minimum)
 
     def __repr__(self) -> str:
-        return "<Plots: replicas(), gantt(), utilisation(), waits(), downtime()>"
+        return "<Plots: replicas(), load(), gantt(), utilisation(), waits(), downtime()>"

@@ -1,0 +1,229 @@
+"""Sharing each load evenly among its workload's serving pods."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from k8sim.engine import Simulation
+from k8sim.kubelet import Kubelet
+from k8sim.kubelet.meter import ceilings, used_by_others
+from k8sim.load.model import ResolvedLoad
+from k8sim_events.durations import SECOND
+from k8sim_events.errors import InputError
+from k8sim_events.facts import Event
+from k8sim_events.facts.autoscaling import LoadChanged, LoadShared
+from k8sim_events.facts.containers import ContainerRestarted
+from k8sim_events.facts.objects import OwnerChanged
+from k8sim_events.facts.pods import (
+    PodFinished,
+    PodLost,
+    PodReady,
+    PodRemoved,
+    PodStarted,
+    PodTerminating,
+    PodUnready,
+)
+from k8sim_events.facts.run import ClockStarted
+from k8sim_events.facts.workloads import WorkloadCreated
+from k8sim_events.objects.quantity import Amounts, amount
+from k8sim_events.state import LivePod
+
+RESOLUTION = 15 * SECOND
+"""metrics-server's, as its own manifest sets it."""
+POD_CHANGES = (
+    PodStarted,
+    ContainerRestarted,
+    PodReady,
+    PodLost,
+    PodUnready,
+    PodTerminating,
+    PodFinished,
+    PodRemoved,
+)
+"""All that can change whether a pod runs or serves."""
+_MOST_USAGE = 2**60
+
+
+class Balancer:
+    """One load. What is served is logged at once.
+
+    What the other pods use follows when one comes or goes, but only once in `RESOLUTION` or when
+    an autoscaler looks. Otherwise starting n pods would take n squared events.
+    """
+
+    def __init__(self, sim: Simulation, kubelet: Kubelet, load: ResolvedLoad, number: int) -> None:
+        self._sim = sim
+        self._kubelet = kubelet
+        self.load = load
+        self.ref = f"Load/{number}"
+        self.rate = 0.0
+        self.began = False
+        self._serving: dict[str, tuple[LivePod, float]] = {}
+        """With the most that each can serve."""
+        self._capacities: Counter[float] = Counter()
+        self._touched: dict[str, LivePod] = {}
+        self._due = False
+        self._logged: tuple[float, float, int] | None = None
+        self._stale_since: int | None = None
+        """The event after which the serving pods' usage is out of date."""
+        self._spread_at = -RESOLUTION
+
+    def share_of(self, pod: LivePod) -> float:
+        """The requests a second that it is sent."""
+        return self.rate / len(self._serving) if pod.ref in self._serving else 0
+
+    def follow(self) -> None:
+        """Take the curve's present step, and wait for the next."""
+        sim = self._sim
+        rate, holds_for = self.load.curve.read(sim.now)
+        if holds_for is not None:
+            sim.after_anyway(holds_for, self.follow)
+        if rate != self.rate or not self.began:
+            self.rate, self.began = rate, True
+            self._spread_at = -RESOLUTION
+            self._account(sim.emit(self.ref, LoadChanged(self.load.workload, rate), None))
+
+    def pod_changed(self, pod: LivePod, cause: int) -> None:
+        if known := self._serving.pop(pod.ref, None):
+            self._capacities -= {known[1]: 1}
+        if pod.serving and pod.workload == self.load.workload:
+            capacity = self._capacity(pod)
+            self._serving[pod.ref] = pod, capacity
+            self._capacities[capacity] += 1
+        self._touched[pod.ref] = pod
+        if self.began and not self._due:
+            self._due = True
+            self._sim.after_anyway(0, self._account, cause)
+
+    def catch_up(self) -> bool:
+        """Bring every pod's usage up to date. If that was needed, it follows in this instant."""
+        cause, self._stale_since = self._stale_since, None
+        if cause is not None:
+            self._spread_at = self._sim.now
+            for pod, _ in self._serving.values():
+                self._impose(pod, cause)
+        return cause is not None
+
+    def lift_memory_cap(self, cause: int) -> None:
+        self._stale_since, self._spread_at = cause, -RESOLUTION
+        self._sim.after_anyway(0, self.catch_up)
+
+    def _account(self, cause: int) -> None:
+        sim, pods = self._sim, len(self._serving)
+        self._due = False
+        share = self.rate / pods if pods else 0
+        short = sum(max(0, share - most) * count for most, count in self._capacities.items())
+        figures = self.rate, self.rate - round(short, 9) if pods else 0.0, pods
+        if figures != self._logged:
+            self._logged = figures
+            cause = sim.emit(self.ref, LoadShared(self.load.workload, *figures), cause)
+            wait = 0 if sim.settling else self._spread_at + RESOLUTION - sim.now
+            if wait > 0 and self._stale_since is None:
+                sim.after_anyway(wait, self._catch_up_if_due)
+            self._stale_since = self._stale_since or cause
+            if wait <= 0:
+                self._stale_since = cause
+                self.catch_up()
+        touched, self._touched = self._touched, {}
+        for pod in touched.values():
+            self._impose(pod, cause)
+
+    def _catch_up_if_due(self) -> None:
+        if self._sim.now >= self._spread_at + RESOLUTION:
+            self.catch_up()
+
+    def _capacity(self, pod: LivePod) -> float:
+        load = self.load
+        most = math.inf if load.capacity is None else load.capacity
+        if cost := load.cost.get("cpu"):
+            cpu = min(ceilings(pod.spec).get("cpu", math.inf), self._node_cpu(pod))
+            spare = cpu - used_by_others(pod.spec).get("cpu", 0) - load.idle["cpu"]
+            most = min(most, max(0, spare) / cost)
+        return most
+
+    def _node_cpu(self, pod: LivePod) -> int:
+        node = self._sim.state.nodes.get(pod.node)
+        return amount("cpu", node.status.allocatable.get("cpu", 0)) if node else 0
+
+    def _impose(self, pod: LivePod, cause: int) -> None:
+        if self.load.cost and pod.phase == "Running":
+            ours = pod.workload == self.load.workload
+            self._kubelet.set_usage(pod, self._usage(pod) if ours else None, cause, for_load=True)
+
+    def _usage(self, pod: LivePod) -> Amounts:
+        load, others = self.load, used_by_others(pod.spec)
+        taken = min(self.share_of(pod), math.inf if load.capacity is None else load.capacity)
+        usage = {
+            name: others.get(name, 0)
+            + min(_MOST_USAGE, math.ceil(round(load.idle[name] + taken * cost, 6)))
+            for name, cost in load.cost.items()
+        }
+        if "cpu" in usage:
+            usage["cpu"] = min(usage["cpu"], self._node_cpu(pod))
+        if "memory" in usage and self._sim.settling:  # no pod dies before autoscalers have acted
+            usage["memory"] = min(usage["memory"], ceilings(pod.spec).get("memory", _MOST_USAGE))
+        return usage
+
+
+class Loads:
+    """A load begins when its workload first exists, or the starting cluster is in place."""
+
+    def __init__(self, sim: Simulation, kubelet: Kubelet, loads: Sequence[ResolvedLoad]) -> None:
+        self._sim = sim
+        self._balancers = {
+            load.workload: Balancer(sim, kubelet, load, number)
+            for number, load in enumerate(loads, 1)
+        }
+        self._members: dict[str, Balancer] = {}
+        self._publishers: dict[str, list[Balancer]] = {}
+        for balancer in self._balancers.values():
+            for name in dict.fromkeys(balancer.load.metrics):
+                self._publishers.setdefault(name, []).append(balancer)
+        if loads:
+            sim.on(POD_CHANGES, self._pod_changed)
+            sim.on(OwnerChanged, self._pod_changed, "Pod")
+            sim.on(WorkloadCreated, self._workload_created)
+            sim.on(ClockStarted, self._clock_started)
+
+    def on(self, workload: str) -> Balancer | None:
+        return self._balancers.get(workload)
+
+    def publishing(self, metric: str, namespace: str) -> list[Balancer]:
+        """The loads in a namespace whose rate goes by this name."""
+        named = self._publishers.get(metric, ())
+        return [each for each in named if each.load.workload.split("/")[1] == namespace]
+
+    def begin(self) -> None:
+        """Start the loads whose workloads are there."""
+        for ref, balancer in self._balancers.items():
+            if ref in self._sim.state.objects:
+                self._begin(balancer)
+
+    def finish(self) -> None:
+        for number, (ref, balancer) in enumerate(self._balancers.items(), 1):
+            if not balancer.began:
+                raise InputError(
+                    f"load {number}: there never was a {ref}; check `workload` and `namespace`"
+                )
+
+    def _begin(self, balancer: Balancer) -> None:
+        if not balancer.began:
+            balancer.follow()
+
+    def _workload_created(self, event: WorkloadCreated, _: object) -> None:
+        if not self._sim.settling and (balancer := self.on(event.subject)):
+            self._sim.after_anyway(0, self._begin, balancer)
+
+    def _clock_started(self, event: ClockStarted, _: object) -> None:
+        for balancer in self._balancers.values():
+            if "memory" in balancer.load.cost:
+                balancer.lift_memory_cap(event.seq)
+
+    def _pod_changed(self, event: Event, pod: LivePod) -> None:
+        former, present = self._members.pop(pod.ref, None), self.on(pod.workload)
+        if former and former is not present:
+            former.pod_changed(pod, event.seq)
+        if present:
+            present.pod_changed(pod, event.seq)
+            if not pod.removed:
+                self._members[pod.ref] = present
