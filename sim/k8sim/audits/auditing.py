@@ -23,6 +23,13 @@ from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 
 _SHORTEST_WATCH = 15 * MINUTE
+_LEFT_OUT: dict[str, Any] = {
+    "timeline": (),
+    "faults": (),
+    "traces": (),
+    "expect": (),
+    "variants": {},
+}
 
 
 def audit(
@@ -89,13 +96,10 @@ def _base(cluster: Sequence[Any], scenario: ScenarioLike | None) -> tuple[Scenar
     if scenario is not None:
         base, files, source = read_scenario(scenario)
         base = moved(base, files.folder, Path())
-        keys = [key for key in ("timeline", "faults", "expect", "variants") if getattr(base, key)]
-        if keys:
+        if keys := [key for key in _LEFT_OUT if getattr(base, key)]:
             left_out = [f"an audit leaves out the scenario's {', '.join(keys)}"]
     given = msgspec.to_builtins(items, enc_hook=os.fspath)
-    base = replace(
-        base, cluster=(*base.cluster, *given), timeline=(), faults=(), expect=(), variants={}
-    )
+    base = replace(base, cluster=(*base.cluster, *given), **_LEFT_OUT)
     return base, source, left_out
 
 

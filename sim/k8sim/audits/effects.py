@@ -11,8 +11,8 @@ from k8sim_events.analysis.summarize import why_pending
 from k8sim_events.durations import SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.control_plane import ControlPlaneFailed, ControlPlaneRecovered
-from k8sim_events.facts.jobs import JobFailed
-from k8sim_events.facts.nodes import DrainCompleted, DrainFailed
+from k8sim_events.facts.nodes import DrainCompleted, DrainFailed, NodeFailed
+from k8sim_events.facts.objects import ConditionChanged
 from k8sim_events.facts.pods import PodEvicted, PodUnschedulable
 from k8sim_events.facts.policy import EvictionRefused
 from k8sim_events.facts.workloads import PodCreationRefused
@@ -51,7 +51,7 @@ class Aftermath:
         serving = self.serving
         for name in names:
             outages, count = serving.outages(name), serving.count[name]
-            desired = serving.desired(name)
+            desired = None if name in serving.behind else serving.desired(name)
             down = sum(end - start for start, end in outages) / SECOND
             figures = (down, len(outages), count, desired)
             if outages and count < serving.minimum:
@@ -62,24 +62,27 @@ class Aftermath:
                 continue
             if outages:
                 yield Effect("down", name, "", *figures)
-            if count < desired and name not in serving.behind:
+            if count < (desired or 0):
                 yield Effect("short", name, self._why_short(name), *figures)
 
     def of_other_pods(self, pods: Iterable[LivePod] = ()) -> Iterator[Effect]:
         """Jobs that failed, and pods of Jobs or of nobody that are Pending, gone or stranded."""
         for event in self.events:
-            if isinstance(event, JobFailed):
+            # The Failed condition waits for the Job's pods to go, which on a lost node they do not.
+            if isinstance(event, ConditionChanged) and event.condition == "FailureTarget":
                 yield Effect("job-failed", event.subject, event.message)
         refused = [e.subject for e in self.events if isinstance(e, PodUnschedulable)]
         waiting = {
             pod.workload or pod.ref: pod
             for pod in (*pods, *filter(None, map(self.state.pods.get, refused)))
-            if pod.active and pod.unschedulable and (is_batch(pod) or not pod.controller)
+            if pod.active
+            and (pod.unschedulable if is_batch(pod) else not pod.controller and not pod.serving)
         }
         for name, pod in waiting.items():
             yield Effect("short", name, self._why_not_serving(pod))
+        lost = {event.node for event in self.events if isinstance(event, NodeFailed)}
         for pod in self.residents:
-            if not pod.controller and not pod.static and self._is_off(pod):
+            if not pod.controller and not pod.static and pod.node in lost:
                 yield Effect("pod-lost", pod.ref)
 
     def of_drain(self, target: Target) -> Iterator[Effect]:
@@ -97,7 +100,7 @@ class Aftermath:
         explained = {event.node for event in blockers}
         for node in (node for node in failed if node not in explained):
             why = f"its pods were not gone within {DRAIN_TIMEOUT}"
-            if not self.state.machines[node].reachable:
+            if node in self.state.machines and not self.state.machines[node].reachable:
                 why = "the node is down, so its pods stay Terminating"
             elif "deadline" not in failed[node] and "timeout" not in failed[node]:
                 why = failed[node]
@@ -115,7 +118,6 @@ class Aftermath:
         return pod.workload in self.serving.inferred and belongs_to_node(pod)
 
     def _is_off(self, pod: LivePod) -> bool:
-        """Whether its node's loss stopped it. A drain's victims are named as needing --force."""
         machine = self.state.machines.get(pod.node)
         return machine is None or not machine.powered
 
@@ -145,6 +147,8 @@ class Aftermath:
             node = self.state.nodes.get(pod.node)
             if node and any(taint.effect == "NoExecute" for taint in node.spec.taints):
                 return "its pod tolerates the unreachable node, and was not evicted"
+            if not any(machine.powered for machine in self.state.machines.values()):
+                return "no node is left"
             return "so many nodes are down that the node controller holds back evictions"
         if pod.phase == "Pending":
             return f"a pod has not started: {why_pending(self.state, pod)}"

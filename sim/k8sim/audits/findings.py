@@ -55,5 +55,5 @@ def _rank(finding: Finding) -> tuple[object, ...]:
     """Two nodes at once are rarer than one, or than a zone, so they follow all but the minor."""
     harm = _HARMS.index(finding.harm)
     tier = 2 if harm >= _MINOR else finding.scope == "pair"
-    size = (-len(finding.effects), -len(finding.targets), -_size(finding.effects))
+    size = (-_size(finding.effects), -len(finding.targets), -len(finding.effects))
     return tier, harm, *size, finding.action != "lose", finding.targets

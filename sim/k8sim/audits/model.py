@@ -43,8 +43,9 @@ class Target(msgspec.Struct, frozen=True):
     """For a zone, what selects its nodes."""
 
     @property
-    def place(self) -> str:
-        return f"zone {self.name}" if self.scope == "zone" else self.name
+    def label(self) -> str:
+        """`lose n1`, `drain zone a`."""
+        return f"{self.action} {'zone ' * (self.scope == 'zone')}{self.name}"
 
 
 class Effect(msgspec.Struct, omit_defaults=True):
@@ -58,7 +59,7 @@ class Effect(msgspec.Struct, omit_defaults=True):
     """As `availability()` counts it, up to the end of the trial."""
     outages: int = 0
     serving: int | None = None
-    """At the end, like `desired`."""
+    """At the end, like `desired`, which a Service does not have."""
     desired: int | None = None
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from k8sim.audits import scenarios, wording
+from k8sim.audits import scenarios, text
 from k8sim.audits.model import Effect, Exposure, Finding, Trial
 from k8sim.scenario.model import Scenario
 from k8sim_events.analysis.summary import Line
@@ -44,11 +44,11 @@ class Audit(Printable):
     """Where the paths of `_base` lead from."""
 
     def __str__(self) -> str:
-        return "\n".join(text for _, text in self.lines())
+        return "\n".join(line for _, line in self.lines())
 
     def lines(self, *, whole: bool = False) -> Iterator[Line]:
         """The text report. Long lists are cut short, unless `whole`."""
-        return wording.lines(self, whole=whole)
+        return text.lines(self, whole=whole)
 
     def to_dict(self) -> dict[str, Any]:
         """What `-o json` prints."""
@@ -60,9 +60,9 @@ class Audit(Printable):
         """A row for each thing that went wrong in each trial."""
         import polars as pl
 
-        text = ("action", "scope", "target", "harm", "kind", "namespace", "name", "why")
+        words = ("action", "scope", "target", "harm", "kind", "namespace", "name", "why")
         counts = dict.fromkeys(("outages", "serving", "desired"), pl.Int64)
-        schema = {**dict.fromkeys(text, pl.String), "down_seconds": pl.Float64, **counts}
+        schema = {**dict.fromkeys(words, pl.String), "down_seconds": pl.Float64, **counts}
         rows = [
             (
                 *(trial.target.action, trial.target.scope, trial.target.name),

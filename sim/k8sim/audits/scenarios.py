@@ -24,18 +24,24 @@ def moved(scenario: Scenario, old: Path, new: Path) -> Scenario:
     """The scenario, with relative paths that lead from `new` where they led from `old`."""
 
     def move(given: Any) -> Any:
-        if not isinstance(given, str) or given in scenario.files:
+        if not given or not isinstance(given, str) or given in scenario.files:
             return given
         if Path(given).expanduser().is_absolute():
             return given
         path = old / given
         return os.path.relpath(path.parent.resolve() / path.name, new.resolve())
 
+    def move_in(part: Any, *fields: str) -> Any:
+        return part and replace(part, **{name: move(getattr(part, name)) for name in fields})
+
     return replace(
         scenario,
         cluster=tuple(map(move, scenario.cluster)),
         scheduler=move(scenario.scheduler),
-        pods=tuple(replace(each, usage=move(each.usage)) for each in scenario.pods),
+        pods=tuple(move_in(each, "usage") for each in scenario.pods),
+        load=tuple(move_in(each, "file", "arrivals") for each in scenario.load),
+        node_autoscaler=move_in(scenario.node_autoscaler, "priorities"),
+        descheduler=move_in(scenario.descheduler, "policy"),
     )
 
 

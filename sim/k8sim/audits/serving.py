@@ -77,6 +77,7 @@ class Serving:
         return self._sim.state.workload_of(obj.namespace, obj.controller) or obj.ref
 
     def desired(self, name: str) -> int:
+        """For a Service, this tells only whether it wants any."""
         if name in self.behind:
             return sum(self.desired(each) if each else 1 for each in self.behind[name])
         return sum(self._wants[ref] for ref in self._controllers.get(name, ()))

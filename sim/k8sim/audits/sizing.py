@@ -161,6 +161,11 @@ def _choose(pools: list[NodePool], name: str | None, source: str) -> NodePool:
     if len(named) != 1:
         problem = "it has several pools" if name is None else f"it has no pool {name!r}"
         raise InputError(f"{source}: {problem}; give --pool {' or '.join(p.pool for p in pools)}")
+    if named[0].max is not None:
+        raise InputError(
+            f"{source}: pool {named[0].pool} is autoscaled, so its count decides little; remove "
+            "its `min` and `max`, or compare values of them with `k8sim study`"
+        )
     return named[0]
 
 

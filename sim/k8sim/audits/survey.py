@@ -21,13 +21,14 @@ from k8sim.audits.bench import Bench
 from k8sim.audits.forks import in_copies
 from k8sim.audits.model import Options, Survey, Target, Trial
 from k8sim.garbage import rare_collections
+from k8sim.manifests.gaps import counted
 from k8sim.scenario.inputs import Inputs
 from k8sim.scheduler.travel import pack, unpack
 from k8sim_events.errors import InputError
+from k8sim_events.facts.pods import PodBound
 from k8sim_events.facts.run import ClusterLoaded
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.selectors import LabelSelector
-from k8sim_events.state import State
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -115,14 +116,23 @@ def survey_here(inputs: Inputs, options: Options, progress: Progress, *, forking
         done[trial.target] = trial
         progress(len(done), len(targets))
     trials = [done[target] for target in targets]
-    notices += [text for trial in trials for text in trial.notices]
-    notices += _limits(state, trials)
+    first = {text: trial for trial in reversed(trials) for text in trial.notices}
+    notices += [f"{t.target.label}: {text}" for text, t in first.items() if text not in notices]
+    notices += _limits(bench, trials)
     trials = [replace(trial, notices=[]) for trial in trials]
     return Survey(loaded, [*dict.fromkeys(notices)], bench.without_echoes(anyway), exposed, trials)
 
 
-def _limits(state: State, trials: list[Trial]) -> Iterator[str]:
-    """What the audit itself passed over."""
+def _limits(bench: Bench, trials: list[Trial]) -> Iterator[str]:
+    """What the audit itself assumed, or passed over."""
+    state = bench.sim.state
+    if placed := sum(isinstance(e, PodBound) and e.since is None for e in bench.events):
+        yield (
+            f"the simulator placed {counted(placed, 'pod')}, so which node holds what depends on "
+            "the seed; a dump has the real placement"
+        )
+    if not any(pod.active for pod in state.pods.values()):
+        yield "the cluster runs no pods, so there is nothing to break"
     zoned = sum(map(len, plan.zones(state).values()))
     if not zoned:
         yield "no node has a zone label, so no zone was tried"

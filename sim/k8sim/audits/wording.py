@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import re
-import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
-from k8sim.audits.model import Effect, Exposure, Finding, Harm
+from k8sim.audits.model import Effect, Finding, Harm
 from k8sim.manifests.gaps import counted
 from k8sim_events.analysis.summary import Line, some
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.objects.meta import split_ref
-from k8sim_events.views.text import one_line
 
 if TYPE_CHECKING:
     from k8sim.audits.result import Audit
 
-_SHOWN = 5
-"""Findings under each heading, and details under each finding."""
-_NAMED = 12
-_WIDTH = 100
 _PREEMPTION = re.compile(r" (no new claims to deallocate, )?preemption: .*")
 
+ZONES = "Each zone, with what its single nodes do"
+ANYWAY = "Broken with no fault at all"
 HARMS: dict[Harm, tuple[str, str, str]] = {
     # The heading, what the subjects are, and what the fault does to them.
     "control-plane": (
@@ -83,13 +78,15 @@ def state(effect: Effect) -> str:
     return why
 
 
-def grouped(effects: Sequence[Effect]) -> dict[str, list[str]]:
-    """The names of the subjects, by how they ended."""
+def grouped(effects: Sequence[Effect], mark: str = "") -> dict[str, list[str]]:
+    """The names of the subjects, by how they ended. `mark` follows those that stay down."""
     groups = defaultdict(list)
     for effect in effects:
         times = f" in {effect.outages} outages" if effect.outages > 1 else ""
         down = f" (down {time(effect.down_seconds)}{times})" if effect.harm == "down" else ""
-        groups[state(effect)].append(named(effect.subject) + down)
+        groups[state(effect)].append(
+            named(effect.subject) + down + mark * (effect.harm == "stays-down")
+        )
     return groups
 
 
@@ -125,93 +122,25 @@ def verdict(audit: Audit) -> Line:
     sentences = [f"Nothing recovers from losing {some(fatal)}."] * bool(fatal)
     if sentences or found:
         return "bad", " ".join(sentences + [f"{', '.join(found)}."] * bool(found))
-    but = ", beyond what is broken already" if audit.already_broken else ""
-    return "good", f"No one node or zone takes a workload down, and every drain finishes{but}."
+    text = "No one node or zone takes a workload down, and every drain finishes."
+    if broken := len({effect.subject for effect in audit.already_broken}):
+        return "bad", f"{text} But {counted(broken, 'workload')} had trouble with no fault at all."
+    return "good", text
 
 
-def lines(audit: Audit, *, whole: bool) -> Iterator[Line]:
-    most = None if whole else _SHOWN
-    yield "heading", f"Audit of {audit.loaded}."
-    yield "plain", scope(audit)
-    sections = [
-        *(_findings(text, list(each), most) for text, each in groupby(audit.findings, heading)),
-        _exposures(audit.exposures, most),
-        _already_broken(audit.already_broken, most),
-        _notices(audit.notices),
-    ]
-    for section in map(list, sections):
-        if section:
-            yield "plain", ""
-            yield from ((tone, one_line(text)) for tone, text in section)
-    yield "plain", ""
-    yield verdict(audit)
-
-
-def _findings(text: str, findings: list[Finding], most: int | None) -> Iterator[Line]:
-    yield "heading", text
-    for finding in findings[:most]:
-        minor = finding.harm in ("needs-force", "empty-dir")
-        yield "note" if minor else "bad", f"{finding.number:>4}. {finding.title}"
-        if len(finding.effects) > 1:
-            yield from _details(finding.effects, " " * 6, most)
-        elif state(finding.effects[0]):
-            yield "plain", " " * 6 + state(finding.effects[0])
-        if finding.scenario:
-            yield "plain", f"      scenario: {finding.scenario}"
-    yield from _rest(len(findings), most, " " * 6)
-
-
-def _already_broken(effects: Sequence[Effect], most: int | None) -> Iterator[Line]:
-    if effects:
-        yield "heading", "Broken before any fault, and not counted above"
-        yield from _details(effects, "  ", most)
-
-
-def _details(effects: Sequence[Effect], indent: str, most: int | None) -> Iterator[Line]:
-    groups = list(grouped(effects).items())
-    for how, names in groups[:most]:
-        yield from _names("", names, indent, most)
-        if how:
-            yield "plain", f"{indent}  {how}"
-    if most:
-        yield from _rest(sum(len(names) for _, names in groups[most:]), 0, indent)
-
-
-def _names(label: str, names: list[str], indent: str, most: int | None) -> Iterator[Line]:
-    """Lines break between names only."""
-    shown = names[:_NAMED] if most else names
-    rest = [f"and {len(names) - len(shown):,} more"] * (len(names) > len(shown))
-    text = label + ", ".join(name.replace(" ", "\0") for name in shown + rest)
-    hanging = indent + "  " * bool(label)
-    wrapper = textwrap.TextWrapper(
-        _WIDTH, indent, hanging, break_long_words=False, break_on_hyphens=False
-    )
-    return (("plain", line.replace("\0", " ")) for line in wrapper.wrap(text))
-
-
-def _exposures(exposures: Sequence[Exposure], most: int | None) -> Iterator[Line]:
-    for size, words in ((1, "one node"), (2, "two nodes")):
-        groups = defaultdict(list)
-        for each in exposures:
-            if len(each.nodes) == size:
-                groups[" + ".join(each.nodes)].append(named(each.workload))
-        if not groups:
-            continue
-        untried = sum(len(each.nodes) == size and each.down_seconds is None for each in exposures)
-        total = counted(sum(map(len, groups.values())), "workload")
-        note = f" ({untried:,} by placement alone: --pairs tries more)" if untried else ""
-        yield "heading", f"{total} that {words} can take down{note}"
-        for nodes, names in sorted(groups.items(), key=lambda item: -len(item[1]))[:most]:
-            yield from _names(f"{nodes}: ", names, "  ", most)
-        yield from _rest(len(groups), most, "  ")
-
-
-def _notices(notices: Sequence[str]) -> Iterator[Line]:
-    if notices:
-        yield "heading", "Not simulated, or assumed"
-        yield from (("note", f"  {notice}") for notice in notices)
-
-
-def _rest(count: int, shown: int | None, indent: str) -> Iterator[Line]:
-    if shown is not None and count > shown:
-        yield "plain", f"{indent}... and {count - shown:,} more: --all shows them"
+def zone_totals(audit: Audit) -> Iterator[str]:
+    """A zone's findings hold only what none of its nodes does alone. This counts everything."""
+    for trial in (each for each in audit.trials if each.target.scope == "zone"):
+        harms = Counter(effect.harm for effect in trial.effects)
+        longest = max((e.down_seconds for e in trial.effects if e.harm == "down"), default=0)
+        parts = {
+            "the control plane goes down": harms["control-plane"],
+            f"{harms['stays-down']:,} down with no recovery": harms["stays-down"],
+            f"{harms['down']:,} down for up to {time(longest)}": harms["down"],
+            f"{harms['short']:,} short of pods": harms["short"],
+            f"blocked by {counted(harms['drain-blocked'], 'budget')}": harms["drain-blocked"],
+            "does not finish": harms["drain-unfinished"],
+            f"done in {time(trial.drained_seconds or 0)}": trial.drained_seconds is not None,
+        }
+        found = ", ".join(text for text, holds in parts.items() if holds)
+        yield f"{trial.target.label}: {found or 'no workload goes down'}"

@@ -26,7 +26,7 @@ def chart(audit: Audit) -> alt.TopLevelMixin:
     faults: Counter[str] = Counter()
     subjects: Counter[str] = Counter()
     for trial in audit.trials:
-        fault = f"{trial.target.action} {trial.target.place}"
+        fault = trial.target.label
         for effect in trial.effects if trial.target.scope != "pair" else ():
             subject = named(effect.subject)
             if effect.harm in _HARMS and (fault, subject) not in cells:
