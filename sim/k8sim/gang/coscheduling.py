@@ -41,6 +41,8 @@ class Coscheduling(Plugin):
         self._holding: dict[Gang, int] = {}
         """Gangs with members that wait, and when the first times out."""
         self._resting: dict[Gang, None] = {}
+        self._hindered: dict[Gang, None] = {}
+        """Those that gave up while another held room."""
         self._backing_off: set[Gang] = set()
         self.sim.on((pods.PodCreated, pods.PodRespecified), self._pod_changed)
         self.sim.on(objects.Relabelled, self._pod_changed, kind="Pod")
@@ -89,9 +91,9 @@ class Coscheduling(Plugin):
             self._holding.setdefault(gang, self.sim.now + timeout)
             return Wait(timeout)
         gang.placed.update(gang.waiting, [pod.live.ref])
-        gang.hindered.clear()
         for member in self._end_round(gang):
             self.scheduler.allow(member, self)
+        self._revive_hindered()
         return None
 
     def failed(self, pod: PodInfo) -> None:
@@ -100,6 +102,7 @@ class Coscheduling(Plugin):
         if not gang or not needs or len(gang.placed) >= needs.min_member:
             return
         if refusal := self.refusal(pod):
+            self.scheduler.end_nomination(pod)
             if not gang.setback and len(gang.members) >= needs.min_member:
                 self._give_up(gang, refusal)
             return
@@ -159,13 +162,14 @@ class Coscheduling(Plugin):
         if backoff := self.args.pod_group_backoff_seconds:
             self._backing_off.add(gang)
             self.sim.after(backoff * SECOND, self._end_backoff, gang)
-        # The last of several rivals to give up met none, so their retries come to an end.
-        for rival in self._holding:
-            rival.hindered[gang] = None
-        hindered, gang.hindered = gang.hindered, {}
-        for rival in hindered:
-            if rival.setback:
-                self._revive(rival, None)
+        if self._holding:
+            self._hindered[gang] = None
+        else:  # the last of several rivals to give up stays down, so their retries come to an end
+            self._revive_hindered()
+
+    def _revive_hindered(self) -> None:
+        for gang in list(self._hindered):
+            self._revive(gang, None)
 
     def _end_backoff(self, gang: Gang) -> None:
         self._backing_off.discard(gang)
@@ -177,6 +181,7 @@ class Coscheduling(Plugin):
         if gang.waiting:
             self._give_up(gang, f"pod group {gang.name} changed")
         self._resting.pop(gang, None)
+        self._hindered.pop(gang, None)
         if gang in self._backing_off:
             return
         gang.setback, gang.may_preempt_below, gang.revived_by = "", None, cause

@@ -40,8 +40,6 @@ class Gang:
     """Why the last round was given up. No other begins until the cluster changes."""
     may_preempt_below: int | None = None
     """It failed even with these priorities to preempt, so what their pods do cannot help."""
-    hindered: dict["Gang", None] = field(default_factory=dict)
-    """The gangs that gave up while this one held room."""
 
 
 def group_name(pod: LivePod) -> str:

@@ -88,6 +88,10 @@ class Scheduler:
         self._errands.append(partial(self._requeue, pod, cause))
         self._rouse()
 
+    def end_nomination(self, pod: PodInfo) -> None:
+        """Stop holding room for a pod that has preempted. Not from a subscriber: this emits."""
+        self._nominate(pod, "")
+
     # What follows is for the informer to call.
 
     def arrive(self, pod: PodInfo, unblocked_by: int | None = None) -> None:
