@@ -48,6 +48,14 @@ class Database:
             ) from None
 
     @property
+    def address(self) -> str:
+        """What to give `--store`, without the password: libpq reads PGPASSWORD or .pgpass."""
+        if self.sqlite:
+            return self.name
+        query = {key: value for key, value in self.url.query.items() if "password" not in key}
+        return self.url._replace(password=None).set(query=query).render_as_string()
+
+    @property
     def absent(self) -> bool:
         """Whether merely connecting would create a file."""
         return self.sqlite and not Path(str(self.url.database)).exists()

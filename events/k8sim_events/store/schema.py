@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Float,
     Integer,
     LargeBinary,
     MetaData,
@@ -74,6 +75,35 @@ snapshots = Table(
     Column("seq", BigInteger, primary_key=True),
     Column("time_us", BigInteger, nullable=False),
     Column("json_zlib", LargeBinary, nullable=False),
+)
+
+studies = Table(
+    "studies",
+    tables,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("first_seed", BigInteger, nullable=False),
+    Column("trials", Integer, nullable=False),
+    Column("precision", Float),
+    Column("variants", Text, nullable=False),
+    Column("after_run", Integer, nullable=False),
+    Column("product_version", Text, nullable=False),
+)
+
+trial_inputs = Table(
+    "trial_inputs",
+    tables,
+    Column("digest", Text, primary_key=True),
+    Column("json_zlib", LargeBinary, nullable=False),
+)
+
+trials = Table(
+    "trials",
+    tables,
+    Column("digest", Text, primary_key=True),
+    Column("seed", BigInteger, primary_key=True),
+    Column("crashed", Boolean, primary_key=True),
+    Column("summary", Text, nullable=False),
 )
 
 _REFUSAL = "'the event log is append-only'"

@@ -68,7 +68,8 @@ class Store:
             raise StoreError(f"{self.database.name}: it holds no run yet")
         if run is not None and run not in logs:
             raise StoreError(
-                f"{self.database.name}: it has no run {run}; its runs are {min(logs)} to {max(logs)}"
+                f"{self.database.name}: it has no run {run}; "
+                f"its runs are {min(logs)} to {max(logs)}"
             )
         return logs[max(logs) if run is None else run]
 

@@ -102,7 +102,10 @@ class StoredLog(Log):
             row = connection.execute(query).first()
         if row is None or self.info.product_version != __version__:  # another version's cache
             return super().head_start(time)
-        snapshot: Snapshot = self._decoder.decode(Snapshot, zlib.decompress(row.json_zlib))
+        try:
+            snapshot: Snapshot = self._decoder.decode(Snapshot, zlib.decompress(row.json_zlib))
+        except (zlib.error, msgspec.DecodeError):  # it is only a cache
+            return super().head_start(time)
         return snapshot.restore(self.info.start), row.seq
 
     def _select(self, table: Table, columns: Sequence[str]) -> Select[Any]:

@@ -11,6 +11,7 @@ from k8sim.cli.printing import print_json, print_lines
 if TYPE_CHECKING:
     from k8sim.objectives import Verdict
     from k8sim_events.analysis import Run
+    from k8sim_events.analysis.replicas import Minimum
 
 
 def summary(
@@ -37,7 +38,7 @@ def summary(
 def print_summary(
     run: "Run",
     output: Literal["text", "json"],
-    minimum: int = 1,
+    minimum: "Minimum" = 1,
     verdicts: "Sequence[Verdict]" = (),
 ) -> None:
     import msgspec

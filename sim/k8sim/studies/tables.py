@@ -1,0 +1,136 @@
+"""From the summaries of trials to tables of estimates."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from k8sim.studies.intervals import estimate
+from k8sim.studies.ledger import Ledger
+
+WORKLOAD = ["kind", "namespace", "name"]
+_OF_WORKLOADS: dict[str, Any] = {
+    **dict.fromkeys(WORKLOAD, pl.String),
+    **dict.fromkeys(("availability", "capacity", "success"), pl.Float64),
+    **dict.fromkeys(("outages", "downtime", "longest_outage"), pl.Int64),
+    "cause": pl.String,
+}
+SUMMARY = pl.Struct(
+    {
+        **{name: pl.List(kind) for name, kind in _OF_WORKLOADS.items()},
+        "cost": pl.Float64,
+        "wait_seconds": pl.Float64,
+        "failed_steps": pl.Int64,
+        "objective": pl.List(pl.String),
+        "met": pl.List(pl.Boolean),
+        "notices": pl.List(pl.String),
+    }
+)
+
+
+class Range(NamedTuple):
+    """The most that a measure can be; and how far off a trial could be, when all were alike."""
+
+    ceiling: float
+    unseen: float
+
+
+_SHARE, _COUNT, _AMOUNT = Range(1, 1), Range(math.inf, 1), Range(math.inf, 0)
+WORKLOAD_MEASURES = {
+    "availability": _SHARE,
+    "capacity": _SHARE,
+    "success": _SHARE,
+    "outages": _COUNT,
+}
+TOTAL_MEASURES = {"cost": _AMOUNT, "wait_seconds": _AMOUNT, "failed_steps": _COUNT}
+_RANGES = WORKLOAD_MEASURES | TOTAL_MEASURES | {"met": _SHARE}
+
+
+def summaries(ledger: Ledger) -> pl.DataFrame:
+    """A row for each trial that finished, in order."""
+    seeds = ledger.info.seeds
+    rows = [
+        (variant.name, seed, text)
+        for variant in ledger.info.variants
+        for seed, text in sorted(ledger.summaries[variant.digest].items())
+        if seed in seeds
+    ]
+    frame = pl.DataFrame(rows, {"variant": str, "seed": int, "summary": str}, orient="row")
+    return frame.with_columns(pl.col("summary").str.json_decode(SUMMARY)).unnest("summary")
+
+
+def spread(trials: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """A row for each item of these lists."""
+    chosen = trials.select("variant", "seed", *columns).filter(pl.col(columns[0]).list.len() > 0)
+    return chosen.explode(columns)
+
+
+def of_workloads(trials: pl.DataFrame) -> pl.DataFrame:
+    times = pl.col("downtime", "longest_outage").cast(pl.Duration("us"))
+    return spread(trials, *_OF_WORKLOADS).with_columns(times)
+
+
+def availability(workloads: pl.DataFrame) -> pl.DataFrame:
+    by, downtime = ["variant", *WORKLOAD], pl.col("downtime")
+    means = [
+        estimates(workloads, by, name).select(
+            pl.col("mean").alias(name),
+            pl.col("low", "high").name.prefix("" if name == "availability" else f"{name}_"),
+        )
+        for name in WORKLOAD_MEASURES
+    ]
+    counts = workloads.group_by(by, maintain_order=True).agg(
+        nines=pl.lit(None),
+        downtime=downtime.mean(),
+        # No interpolation: each quantile is a trial that happened.
+        **{f"downtime_p{p}": downtime.quantile(p / 100, "higher") for p in (50, 95, 99)},
+        downtime_max=downtime.max(),
+        longest_outage=pl.max("longest_outage"),
+        worst_seed=pl.col("seed").get(pl.col("availability").arg_min()),
+        trials_down=(pl.col("outages") > 0).sum().cast(pl.Int64),
+        trials=pl.len().cast(pl.Int64),
+    )
+    table = pl.concat([counts[by], *means, counts.drop(by)], how="horizontal")
+    missed = 1 - pl.col("availability")
+    return table.with_columns(nines=pl.when(missed > 0).then((1 / missed).log10()))
+
+
+def estimates(
+    rows: pl.DataFrame, by: Sequence[str], measure: str, *, signed: bool = False
+) -> pl.DataFrame:
+    """`mean`, `low`, `high` and `trials` of a column for each group, in order of appearance."""
+    ceiling, unseen = _RANGES[measure]
+    groups = rows.drop_nulls(measure).group_by(by, maintain_order=True)
+    lists = groups.agg(pl.col(measure).cast(pl.Float64))
+    found = [
+        (*estimate(values.to_numpy(), -ceiling if signed else 0, ceiling, unseen), len(values))
+        for values in lists[measure]
+    ]
+    columns = {"mean": float, "low": float, "high": float, "trials": int}
+    return lists.drop(measure).hstack(pl.DataFrame(found, columns, orient="row"))
+
+
+def by_measure(
+    rows: pl.DataFrame, by: Sequence[str], measures: Mapping[str, Range], *, signed: bool = False
+) -> pl.DataFrame:
+    return pl.concat(
+        estimates(rows, by, name, signed=signed).insert_column(
+            len(by), pl.lit(name).alias("measure")
+        )
+        for name in measures
+    )
+
+
+def differences(
+    rows: pl.DataFrame, baseline: str, key: Sequence[str], measures: Mapping[str, Range]
+) -> pl.DataFrame:
+    """Each variant less the baseline, seed by seed, so that the luck they share cancels."""
+    is_baseline = pl.col("variant") == baseline
+    paired = rows.filter(~is_baseline).join(
+        rows.filter(is_baseline), on=["seed", *key], nulls_equal=True, maintain_order="left"
+    )
+    gaps = paired.with_columns(pl.col(name) - pl.col(f"{name}_right") for name in measures)
+    found = by_measure(gaps, ["variant", *key], measures, signed=True)
+    clear = (pl.col("low") > 0) | (pl.col("high") < 0)
+    return found.rename({"mean": "difference"}).with_columns(clear=clear)

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from k8sim.studies.intervals import estimate
+from tests.benchmarks.coverage import coverage
+
+
+@pytest.mark.parametrize("met", [0, 1, 7, 20, 39, 40])
+def test_a_share_of_trials_gets_the_exact_binomial_interval(met):
+    exact = stats.binomtest(met, 40).proportion_ci()
+    assert estimate((np.arange(40) < met) * 1.0) == pytest.approx((met / 40, *exact))
+
+
+def test_no_outage_seen_is_not_certainty():
+    assert estimate(np.ones(1000)) == pytest.approx((1, 0.025 ** (1 / 1000), 1))
+
+
+def test_one_trial_says_next_to_nothing():
+    _, low, high = estimate(np.array([0.9]))
+    assert low < 0.1
+    assert high > 0.99
+
+
+def test_many_ordinary_trials_get_students_interval():
+    values = np.random.default_rng(1).normal(0.9, 0.01, 5000)
+    mean, low, high = estimate(values)
+    assert mean == pytest.approx(values.mean())
+    assert (high - low) / 2 == pytest.approx(1.96 * stats.sem(values), rel=0.05)
+
+
+def test_one_trial_that_differs_does_not_show_a_difference():
+    gaps = np.zeros(100)
+    gaps[0] = 0.001
+    assert estimate(gaps, floor=-1).low < 0
+
+
+@pytest.mark.parametrize("lengths", ["fixed", "exponential", "log-normal 1"])
+@pytest.mark.parametrize("outages", [1, 10, 300])
+def test_the_interval_holds_the_truth_however_rare_outages_are(lengths, outages):
+    assert coverage(lengths, outages, studies=400) >= 0.94
