@@ -19,18 +19,17 @@ from k8sim.load.sharing import POD_CHANGES
 from k8sim_events.durations import parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.autoscaling import LoadChanged
-from k8sim_events.facts.containers import UsageChanged
+from k8sim_events.facts.containers import ContainerRestarted, UsageChanged
 from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeRecovered
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, Reconfigured, Relabelled
 from k8sim_events.facts.pods import (
     PodCreated,
     PodDeleted,
-    PodFinished,
-    PodLost,
-    PodTerminating,
-    PodUnready,
+    PodReady,
+    PodRemoved,
+    PodStarted,
 )
-from k8sim_events.facts.workloads import WorkloadCreated, WorkloadScaled
+from k8sim_events.facts.workloads import TemplateChanged, WorkloadCreated, WorkloadScaled
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler, Metric
 from k8sim_events.objects.label_index import SelectorIndex
 from k8sim_events.objects.meta import Labels, split_ref
@@ -40,6 +39,8 @@ from k8sim_events.state import LivePod
 
 _KIND = HorizontalPodAutoscaler.__name__
 _SCALABLE = ("Deployment", "ReplicaSet", "StatefulSet")
+_ROUTINE = (PodCreated, PodStarted, PodReady, PodRemoved, ContainerRestarted)
+_TARGET_CHANGES = (WorkloadCreated, WorkloadScaled, TemplateChanged, ObjectDeleted)
 _SETTLING_ROUNDS = 20
 _NAMED = 5
 _UNPLACED = -(2**62)
@@ -51,11 +52,10 @@ class _Tracked:
     autoscaler: HorizontalPodAutoscaler
     pace: Pace
     cause: int
-    """What its next sync follows from."""
+    """The first piece of news since its latest sync, or else that sync's cause."""
     grid: int
     """The time of its latest sync, or a period before its first."""
-    rank: int = 0
-    """Of `cause`: 0 if it is of an earlier sync, 1 for routine, 2 for news."""
+    has_news: bool = True
     seen_target: bool = False
     advising: bool = False
     """Whether its latest sync made a recommendation."""
@@ -119,11 +119,11 @@ class HorizontalAutoscalerController:
                 )
 
     def _reconcile(self, ref: str, _: int) -> Process:
-        item = self._tracked[ref]
-        balancer = self._loads.on(item.autoscaler.target_ref)
+        item = self._tracked.get(ref)
+        balancer = item and self._loads.on(item.autoscaler.target_ref)
         if balancer and balancer.catch_up():
             yield self._sim.env.timeout(0)
-        if self._tracked.get(ref) is not item:
+        if item is None or self._tracked.get(ref) is not item:
             return
         now = self._sim.now
         if item.advising:
@@ -136,6 +136,7 @@ class HorizontalAutoscalerController:
     def _sync(self, item: _Tracked) -> Sync:
         sim, autoscaler = self._sim, item.autoscaler
         sync = Sync(sim, autoscaler, item.pace, item.cause)
+        item.has_news = True  # so that its own move is no news to it
         target = sim.state.objects.get(autoscaler.target_ref)
         deadlines: list[int] = []
         if isinstance(target, Scalable):
@@ -146,7 +147,7 @@ class HorizontalAutoscalerController:
                 deadlines = self._measure(item, sync, target)
         else:
             self._lack_target(item, sync)
-        item.advising, item.rank = sync.advised, 0
+        item.advising, item.has_news = sync.advised, False
         ahead = [t for t in (*deadlines, *item.pace.deadlines(autoscaler.spec)) if t > sim.now]
         if ahead or sync.rescaled:
             self._sync_by(item, sim.now if sync.rescaled else min(ahead))
@@ -220,10 +221,10 @@ class HorizontalAutoscalerController:
             self._queue.add_at(item.grid + ticks * self._period, item.autoscaler.ref, item.cause)
 
     def _wake(self, ref: str, cause: int, *, news: bool) -> None:
-        """Of the events since the last sync, the first piece of news is the cause of the next."""
+        """What is not news only follows from earlier news, and so is never the cause."""
         if item := self._tracked.get(ref):
-            if 1 + news > item.rank:
-                item.cause, item.rank = cause, 1 + news
+            if news and not item.has_news:
+                item.cause, item.has_news = cause, True
             self._sync_by(item, self._sim.now)
 
     def _created(self, event: Event, autoscaler: HorizontalPodAutoscaler) -> None:
@@ -233,7 +234,7 @@ class HorizontalAutoscalerController:
             sim.on((*POD_CHANGES, PodCreated, UsageChanged), self._pod_changed)
             sim.on(Relabelled, self._pod_changed, "Pod")
             sim.on((NodeFailed, NodeRecovered, NodeDeleted), self._node_changed)
-            sim.on((WorkloadCreated, WorkloadScaled, ObjectDeleted), self._target_changed)
+            sim.on(_TARGET_CHANGES, self._target_changed)
             sim.on(LoadChanged, self._load_changed)
             sim.on((Reconfigured, ObjectDeleted), self._autoscaler_changed, _KIND)
         grid = _UNPLACED if sim.settling else sim.now
@@ -273,7 +274,7 @@ class HorizontalAutoscalerController:
         elif isinstance(event, UsageChanged):
             news = self._loads.on(pod.workload) is None
         else:
-            news = isinstance(event, PodLost | PodUnready | PodFinished | PodTerminating)
+            news = not isinstance(event, _ROUTINE)
         for labels in (
             (pod.labels, event.before) if isinstance(event, Relabelled) else (pod.labels,)
         ):

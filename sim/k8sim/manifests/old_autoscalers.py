@@ -51,8 +51,9 @@ def upgrade_autoscaler(fields: dict[str, Any]) -> None:
 def _upgrade_source(source: dict[str, Any], word: str) -> None:
     if "kind" in _mapping(source.get("target")):
         source["describedObject"] = source.pop("target")
-    if "averageValue" in source:  # an Object metric's, beside which its other value means nothing
+    if "averageValue" in source:  # as an Object metric spells it
         source[f"{word}AverageValue"] = source.pop("averageValue")
+    if source.get(f"{word}AverageValue") and "metricName" in source:  # the other is then a filler
         source.pop(f"{word}Value", None)
     if "metricName" in source:
         selector = source.pop("selector", None) or source.pop("metricSelector", None)
