@@ -13,6 +13,8 @@ from k8sim.scheduler.pods import Form, PodInfo
 from k8sim_events.durations import SECOND
 
 NOT_STARTED = 2**62
+COUNT = ""
+_MOST_PRIORITIES = 64
 
 
 class Roster:
@@ -27,6 +29,8 @@ class Roster:
         self.traits: dict[str, Array] = {}
         self.requests: dict[str, Array] = {}
         self._layers = 0
+        self._below: dict[int, tuple[Mask, dict[str, Array]]] = {}
+        """By priority, the sums that `below` last gave, and for which rows they still hold."""
 
     def on(self, row: int) -> list[PodInfo]:
         return list(self.pods.get(row, ()))
@@ -49,9 +53,35 @@ class Roster:
             self.traits = {name: self._blank() for name in ("priority", "started", "form")}
             self.requests = {}
             self.stale |= dict.fromkeys(self.pods)
+            self._below.clear()
+        if self.stale:
+            for current, _ in self._below.values():
+                current[list(self.stale)] = False
         for row in self.stale:
             self._rewrite(row)
         self.stale.clear()
+
+    def below(self, priority: int, rows: Rows) -> dict[str, Array]:
+        """For each row, what pods of lower priority request in all, and under COUNT how many.
+
+        Kept between calls: on 12,000 full nodes, summing afresh was two thirds of a run.
+        """
+        if priority not in self._below:
+            if len(self._below) >= _MOST_PRIORITIES:
+                self._below.clear()
+            self._below[priority] = np.zeros(len(self.counts), bool), {}
+        current, sums = self._below[priority]
+        for name in (COUNT, *self.requests):
+            if name not in sums:
+                sums[name] = np.zeros(len(self.counts), np.int64)
+        if len(changed := rows[~current[rows]]):
+            crowd = Crowd(self, changed)
+            lower = crowd.lower(priority)
+            sums[COUNT][changed] = lower.sum(axis=0)
+            for name, requests in crowd.requests.items():
+                sums[name][changed] = (requests * lower).sum(axis=0)
+            current[changed] = True
+        return {name: column[rows] for name, column in sums.items()}
 
     def _blank(self) -> Array:
         return np.zeros((self._layers, len(self.counts)), np.int64)
@@ -78,11 +108,25 @@ class Crowd:
     def __init__(self, roster: Roster, rows: Rows) -> None:
         self.rows = rows
         self._roster = roster
-        counts = roster.counts[rows]
-        self._layers = highest(counts) if len(rows) else 0
-        self.present: Mask = np.arange(self._layers)[:, None] < counts
-        self.priority = self._cut(roster.traits["priority"])
+        self._counts = roster.counts[rows]
+        self._layers = highest(self._counts) if len(rows) else 0
+        self.shape = self._layers, len(rows)
         self._weights: dict[Callable[[Form], int], Array] = {}
+
+    @cached_property
+    def present(self) -> Mask:
+        present: Mask = np.arange(self._layers)[:, None] < self._counts
+        return present
+
+    @cached_property
+    def priority(self) -> Array:
+        return self._cut(self._roster.traits["priority"])
+
+    def lower(self, priority: int) -> Mask:
+        return self.present & (self.priority < priority)
+
+    def below(self, priority: int) -> dict[str, Array]:
+        return self._roster.below(priority, self.rows)
 
     @cached_property
     def started(self) -> Array:

@@ -1,6 +1,7 @@
 """Pods taken off and put on many nodes at once, each node as if the others were untouched."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from k8sim.scheduler.arrays import Array, Mask, Rows
 from k8sim.scheduler.nodes import NodeTable
 from k8sim.scheduler.pods import Form, PodInfo
-from k8sim.scheduler.roster import Crowd
+from k8sim.scheduler.roster import COUNT, Crowd
 
 
 class Keeper(Protocol):
@@ -32,8 +33,9 @@ class Trial:
         self._nodes = nodes
         self._keepers = keepers
         self._residents = residents
-        self._taken: Mask = np.zeros(residents.present.shape if residents else (0, 0), bool)
-        self._back = self._taken.copy()
+        shape = residents.shape if residents else (0, 0)
+        self._taken: Callable[[], Mask] = lambda: np.zeros(shape, bool)
+        self._back: Mask = np.zeros(shape, bool)
         self._guests: tuple[Crowd, Mask] | None = None
         self._free_before: dict[str, Array] = {}
 
@@ -41,7 +43,7 @@ class Trial:
         """For each row, the weight of the pods taken off, even if they were put back since."""
         if self._residents is None:
             return np.zeros(len(self.rows), np.int64)
-        return _sum(self._residents.weights(weigh), self._taken)
+        return _sum(self._residents.weights(weigh), self._taken())
 
     def added(self, weigh: Callable[[Form], int]) -> Array:
         """For each row, the weight of the pods put back and of those nominated."""
@@ -52,10 +54,16 @@ class Trial:
             total += _sum(self._guests[0].weights(weigh), self._guests[1])
         return total
 
-    def take_off(self, cells: Mask) -> None:
-        assert self._residents is not None
-        self._taken = cells
-        self._move(self._residents, cells, 0, -1)
+    def take_off_below(self, priority: int) -> None:
+        """All pods of lower priority. Unless a rule asks which they are, their sums will do."""
+        crowd = self._residents
+        assert crowd is not None
+        self._taken = cache(lambda: crowd.lower(priority))
+        for name, freed in crowd.below(priority).items():
+            if name != COUNT:
+                self._shift(name, freed)
+        if self._keepers:
+            self._tell_keepers(crowd, self._taken(), 0, -1)
 
     def put_back(self, layer: int, columns: Mask, sign: int = 1) -> None:
         """With a sign of -1, take them off again."""
@@ -77,18 +85,24 @@ class Trial:
         if self._keepers:
             self.host(False)
             if self._residents is not None:
-                self._move(self._residents, self._taken & ~self._back, 0, 1)
+                self._move(self._residents, self._taken() & ~self._back, 0, 1)
         for name, free in self._free_before.items():
             self._nodes.resources[name].free[self.rows] = free
 
     def _move(self, crowd: Crowd, cells: Mask, first_layer: int, sign: int) -> None:
         layers = slice(first_layer, first_layer + len(cells))
         for name, requests in crowd.requests.items():
-            column = self._nodes.resources[name].free
-            free = column[self.rows]
-            self._free_before.setdefault(name, free)
             moved = _sum(requests[layers], cells)
-            column[self.rows] = free - moved if sign > 0 else free + moved
+            self._shift(name, -moved if sign > 0 else moved)
+        self._tell_keepers(crowd, cells, first_layer, sign)
+
+    def _shift(self, name: str, freed: Array) -> None:
+        column = self._nodes.resources[name].free
+        free = column[self.rows]
+        self._free_before.setdefault(name, free)
+        column[self.rows] = free + freed
+
+    def _tell_keepers(self, crowd: Crowd, cells: Mask, first_layer: int, sign: int) -> None:
         for keeper in self._keepers:
             tell = keeper.placed if sign > 0 else keeper.lifted
             for pod, row in crowd.pods(cells, first_layer):

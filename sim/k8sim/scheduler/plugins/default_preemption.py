@@ -14,7 +14,7 @@ from k8sim.scheduler.config import Percent
 from k8sim.scheduler.filtering import Diagnosis, Filters
 from k8sim.scheduler.plugin import Plugin, Remedy
 from k8sim.scheduler.pods import NOWHERE, PodInfo
-from k8sim.scheduler.roster import NOT_STARTED, Crowd
+from k8sim.scheduler.roster import COUNT, NOT_STARTED, Crowd
 from k8sim_events.facts.pods import PodPreempted
 from k8sim_events.objects.meta import Model
 from k8sim_events.objects.policy import PodDisruptionBudget
@@ -85,37 +85,40 @@ class DefaultPreemption(Plugin):
                 found.victims[:, found.violations.argmin() + 1 :] = False
         return found if found.victims.any() else None
 
-    def _lower(self, pod: PodInfo, rows: Rows) -> tuple[Crowd, Mask]:
-        crowd = self.cache.crowd(self.cache.residents, rows)
-        return crowd, crowd.present & (crowd.priority < pod.priority)
+    def _crowd(self, rows: Rows) -> Crowd:
+        return self.cache.crowd(self.cache.residents, rows)
+
+    def _with_lower(self, pod: PodInfo, rows: Rows) -> Rows:
+        found: Rows = rows[self._crowd(rows).below(pod.priority)[COUNT] > 0]
+        return found
 
     def _hopeful(self, pod: PodInfo, filters: Filters, rows: Rows) -> Rows:
         """The nodes that would take the pod if all pods of lower priority were gone."""
-        crowd, lower = self._lower(pod, rows)
-        if not lower.any():
-            return rows[:0]
-        with filters.trying(pod, rows, crowd) as trial:
-            trial.take_off(lower)
-            hopeful: Rows = rows[filters.passing_in(trial, pod) & lower.any(axis=0)]
+        rows = self._with_lower(pod, rows)
+        if not len(rows):
+            return rows
+        with filters.trying(pod, rows, self._crowd(rows)) as trial:
+            trial.take_off_below(pod.priority)
+            hopeful: Rows = rows[filters.passing_in(trial, pod)]
         return hopeful
 
     def _explain(self, pod: PodInfo, filters: Filters, rows: Rows, reasons: Diagnosis) -> int:
         """Add why nodes that have pods of lower priority will not do; return how many have."""
-        rows = rows[self._lower(pod, rows)[1].any(axis=0)]
+        rows = self._with_lower(pod, rows)
         if len(rows):
-            crowd, lower = self._lower(pod, rows)
-            with filters.trying(pod, rows, crowd) as trial:
-                trial.take_off(lower)
+            with filters.trying(pod, rows, self._crowd(rows)) as trial:
+                trial.take_off_below(pod.priority)
                 filters.diagnose_in(trial, pod, reasons)
         return len(rows)
 
     def _reprieve(self, pod: PodInfo, filters: Filters, rows: Rows) -> _Candidates:
         """Put pods back for as long as the preemptor fits. Mirrors SelectVictimsOnNode."""
-        crowd, lower = self._lower(pod, rows)
+        crowd = self._crowd(rows)
+        lower = crowd.lower(pod.priority)
         violating = self._violating(crowd, lower)
         victims = np.zeros_like(lower)
         with filters.trying(pod, rows, crowd) as trial:
-            trial.take_off(lower)
+            trial.take_off_below(pod.priority)
             for group in (violating, lower & ~violating):
                 for layer in np.flatnonzero(group.any(axis=1)).tolist():
                     trial.put_back(layer, group[layer])
