@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from k8sim_events.analysis import add_ons
 from k8sim_events.analysis.summary import (
     JobResult,
     LoadResult,
@@ -49,6 +50,7 @@ _TOLD = (
     StepFailed,
     DrainStarted,
     PodCreationRefused,
+    *add_ons.TOLD,
     TraceLoaded,
     RowsDropped,
     RecordingCompared,
@@ -92,6 +94,9 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         notices=[event.message for event in told if isinstance(event, NoticeRaised)]
         + _routing_notices(final),
         replay=replay,
+        node_groups=add_ons.node_groups(told),
+        holdups=add_ons.holdups(told, final),
+        descheduled=add_ons.deschedulings(told, run.log),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from k8sim_events.analysis.add_ons import Descheduling, GroupResult, Holdup
 from k8sim_events.analysis.replay_summary import ReplayResult
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.facts.autoscaling import per_second
@@ -107,6 +108,9 @@ class Summary(msgspec.Struct, Printable):
     refusals: list[Refusal]
     notices: list[str]
     replay: ReplayResult | None = None
+    node_groups: list[GroupResult] = []
+    holdups: list[Holdup] = []
+    descheduled: list[Descheduling] = []
 
     __repr__ = Printable.__repr__
 
@@ -116,13 +120,16 @@ class Summary(msgspec.Struct, Printable):
     def lines(self) -> Iterator[Line]:
         reach = _time(self.seconds) + (" simulated" if self.finished else ", and did not finish")
         yield "heading", one_line(f"Run {self.run} of {self.name} (seed {self.seed}): {reach}")
-        if self.loaded:
+        if self.loaded and not (self.replay and self.loaded == "nothing"):
             yield "plain", one_line(f"Loaded {self.loaded}.")
         yield "plain", f"Ended with {_count(self.nodes, 'node')} and {_count(self.pods, 'pod')}."
         for section in (
             _replay,
             _workloads,
             _loads,
+            _node_groups,
+            _holdups,
+            _descheduled,
             _jobs,
             _rollouts,
             _steps,
@@ -145,6 +152,11 @@ class Summary(msgspec.Struct, Printable):
             (sum(r.stalled_seconds is not None for r in self.rollouts), "rollout", "stalled"),
             (sum(step.outcome == "failed" for step in self.steps), "step", "failed"),
             (sum(step.outcome != "failed" for step in self.steps), "step", "never ended"),
+            (
+                len({d.workload for d in self.descheduled if d.loops}),
+                "workload",
+                "in an eviction loop",
+            ),
             (sum(group.pods for group in self.pending), "pod", "still Pending"),
         )
         found = [f"{_count(count, noun)} {verb}" for count, noun, verb in counts if count]
@@ -199,6 +211,47 @@ def _loads(summary: Summary) -> Iterator[Line]:
     ]
     headings = ["LOAD ON", "NAMESPACE", "PEAK", "SERVING", "REQUESTS", "UNSERVED"]
     yield from _table(headings, rows, "", "requests")
+
+
+def _node_groups(summary: Summary) -> Iterator[Line]:
+    rows = [
+        (
+            "bad" if each.failed else "plain",
+            [
+                each.name,
+                each.requested,
+                each.removed,
+                f"{each.failed}: {each.failure}" if each.failed else 0,
+            ],
+        )
+        for each in summary.node_groups
+    ]
+    yield from _table(["NODE GROUP", "REQUESTED", "REMOVED", "NEVER CAME"], rows, "", "events")
+
+
+def _holdups(summary: Summary) -> Iterator[Line]:
+    items = [
+        [f"{each.action}, from {_time(each.since_seconds)}: {some(each.subjects)}", each.reason]
+        for each in summary.holdups
+    ]
+    yield from _list("Node autoscaling was blocked", items, "note")
+
+
+def _descheduled(summary: Summary) -> Iterator[Line]:
+    rows = [
+        (
+            "bad" if each.loops else "plain",
+            [each.workload, each.plugin, each.evicted, each.refused, _time(each.last_seconds)],
+        )
+        for each in summary.descheduled
+    ]
+    yield from _table(["DESCHEDULED", "BY", "EVICTED", "REFUSED", "LAST AT"], rows, "", "events")
+    loops = [
+        [f"{each.workload}: {each.plugin} evicts its replacements too, again and again"]
+        for each in summary.descheduled
+        if each.loops
+    ]
+    yield from _list("Eviction loops", loops)
 
 
 def _jobs(summary: Summary) -> Iterator[Line]:

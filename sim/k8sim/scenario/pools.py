@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from k8sim.manifests import convert
 from k8sim.scenario.model import NodePool
 from k8sim_events.errors import InputError
@@ -11,6 +13,18 @@ from k8sim_events.objects.placement import Taint
 from k8sim_events.objects.quantity import amounts
 
 PRICE = "sim/price"
+TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
+DELETION_CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
+_PASSING_TAINTS = (
+    TO_BE_DELETED,
+    DELETION_CANDIDATE,
+    "node.kubernetes.io/",
+    "node.cloudprovider.kubernetes.io/",
+    *(
+        f"{kind}-taint.cluster-autoscaler.kubernetes.io/"
+        for kind in ("ignore", "startup", "status")
+    ),
+)
 _KUBELET_LABELS = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
 _NODE_INFO = {"kubeletVersion": "v1.34.3", "operatingSystem": "linux", "architecture": "amd64"}
 _DEFAULT_SIZE = {"pods": "110", "ephemeral-storage": "100Gi"}
@@ -29,6 +43,17 @@ def pool_node(pool: NodePool, number: int) -> Node:
         metadata=ObjectMeta(name, labels=labels | pool.labels, annotations=annotations),
         spec=NodeSpec(tuple(map(_taint, pool.taints))),
         status=NodeStatus(capacity=size, allocatable=size, node_info=_NODE_INFO),
+    )
+
+
+def node_like(node: Node, name: str) -> Node:
+    """`node` as it was when new, under another name and with no images."""
+    labels = node.labels | ({HOSTNAME: name} if HOSTNAME in node.labels else {})
+    taints = (taint for taint in node.spec.taints if not taint.key.startswith(_PASSING_TAINTS))
+    return Node(
+        metadata=ObjectMeta(name, labels=labels, annotations=node.annotations),
+        spec=NodeSpec(tuple(taints)),
+        status=replace(node.status, conditions=(), images=(), addresses=None),
     )
 
 

@@ -1,0 +1,1 @@
+"""The descheduler: evicts pods that a DeschedulerPolicy finds out of place."""

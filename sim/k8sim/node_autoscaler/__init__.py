@@ -1,0 +1,1 @@
+"""Cluster Autoscaler, and the cloud whose node groups it resizes."""
