@@ -93,13 +93,13 @@ def _check_fault(fault: Fault) -> None:
 def _with_trace(fault: Fault, locate: Callable[[str], Path]) -> Fault:
     if fault.trace is None:
         return fault
-    from k8sim.traces.durations import fault_durations  # it loads polars
+    from k8sim.faults.observed import observed_times  # these load polars
+    from k8sim.traces.durations import down_spells
 
-    path = locate(fault.trace.file)
-    observed = fault_durations(fault.trace.format, path, path.name)
+    observed = observed_times(down_spells(fault.trace.format, locate(fault.trace.file)))
     up, down = (tuple(f"{time}us" for time in times) for times in observed)
     lasts = fault.fail.kind in _KINDS_BY_KEY["for"]
-    mttr = fault.mttr or (down if lasts else None)
+    mttr = fault.mttr or (down if lasts and down else None)
     return replace(fault, trace=None, mtbf=fault.mtbf or up, mttr=mttr)
 
 

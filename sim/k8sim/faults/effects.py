@@ -1,7 +1,7 @@
 """What each kind of fault does to its targets."""
 
 from collections.abc import Callable, Sequence
-from random import Random
+from functools import partial
 
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
@@ -12,10 +12,11 @@ from k8sim.faults.reclaim import Reclaims
 from k8sim.faults.targets import Target
 from k8sim.kubectl import Kubectl
 from k8sim.kubelet import Kubelet
-from k8sim.scenario.fault_model import Fail
+from k8sim.scenario.fault_model import Fail, Flap
 from k8sim_events.durations import LONGEST
-from k8sim_events.objects.node import Node
+from k8sim_events.objects.node import LEGACY_REGION, LEGACY_ZONE, REGION, ZONE, Node
 from k8sim_events.objects.quantity import amount
+from k8sim_events.objects.selectors import parse_selector
 from k8sim_events.state import LivePod
 from k8sim_events.state.machine import Fault
 
@@ -24,16 +25,17 @@ _MACHINE_FAULTS: dict[str, Fault] = {
     "partition": "network",
     "not-ready": "kubelet",
 }
+_ZONAL = {ZONE, REGION, LEGACY_ZONE, LEGACY_REGION}
 
 
 class Effects:
     def __init__(self, sim: Simulation, api: Api, kubelet: Kubelet, kubectl: Kubectl) -> None:
         self.outages = Outages(sim)
         self.control_plane = ControlPlaneHealth(sim)
+        self.reclaims = Reclaims(sim, api, kubectl, self.outages)
         self._sim = sim
         self._api = api
         self._kubelet = kubelet
-        self._reclaims = Reclaims(sim, api, kubectl, self.outages)
 
     def strike(
         self, fail: Fail, targets: Sequence[Target], duration: int | None, cause: int, stream: str
@@ -44,7 +46,7 @@ class Effects:
         pods = [target for target in targets if isinstance(target, LivePod)]
         match fail.kind:
             case "reclaim":
-                reclaims = (self._reclaims.reclaim(node, fail, duration, cause) for node in nodes)
+                reclaims = (self.reclaims.reclaim(node, fail, duration, cause) for node in nodes)
                 yield env.all_of(list(map(env.process, reclaims)))
             case "pod-kill":
                 for pod in pods:
@@ -56,12 +58,22 @@ class Effects:
                 self._kubelet.fail_pulls(fail.image, duration, cause)
                 yield env.timeout(duration or 0)
             case _:
-                yield from self._hold(
-                    fail, lambda on: self._switch(fail, nodes, pods, cause, on=on), duration, stream
-                )
+                end = self._sim.now + (LONGEST if duration is None else duration)
+                if _takes_zones(fail):
+                    self.outages.hold_zones(nodes, end)
+                switch = partial(self._switch, fail, nodes, pods, cause)
+                if fail.flap:
+                    flapping = env.process(self._flap(fail.flap, switch, end, stream))
+                    if duration is not None:
+                        yield flapping
+                    return
+                switch(True)
+                if duration is not None:
+                    yield env.timeout(duration)
+                    switch(False)
 
     def _switch(
-        self, fail: Fail, nodes: list[Node], pods: list[LivePod], cause: int, *, on: bool
+        self, fail: Fail, nodes: list[Node], pods: list[LivePod], cause: int, on: bool
     ) -> None:
         if fail.kind == "control-plane":
             (self.control_plane.hold if on else self.control_plane.release)(cause)
@@ -72,26 +84,16 @@ class Effects:
             usage = {"memory": amount("memory", fail.memory or 0)} if on else None
             self._kubelet.set_usage(pod, usage, cause)
 
-    def _hold(
-        self, fail: Fail, switch: Callable[[bool], None], duration: int | None, stream: str
-    ) -> Process:
-        sim = self._sim
-        if fail.flap:
-            end = sim.now + (LONGEST if duration is None else duration)
-            flapping = sim.env.process(self._flap(fail, switch, end, sim.fresh_stream(stream)))
-            if duration is not None:
-                yield flapping
-            return
-        switch(True)
-        if duration is not None:
-            yield sim.env.timeout(duration)
-            switch(False)
-
-    def _flap(
-        self, fail: Fail, switch: Callable[[bool], None], end: int, chance: Random
-    ) -> Process:
-        sim = self._sim
-        while fail.flap and sim.now < end:
-            for on, span in ((True, fail.flap.down), (False, fail.flap.up)):
+    def _flap(self, flap: Flap, switch: Callable[[bool], None], end: int, stream: str) -> Process:
+        sim, chance = self._sim, self._sim.fresh_stream(stream)
+        while sim.now < end:
+            for on, span in ((True, flap.down), (False, flap.up)):
                 switch(on)
                 yield sim.env.timeout(min(draw(span, chance), end - sim.now))
+
+
+def _takes_zones(fail: Fail) -> bool:
+    """Whether it is about whole zones, and not just about the nodes that happen to be in them."""
+    keys = {requirement.key for requirement in parse_selector(fail.selector or "").requirements()}
+    by_zone = fail.together in _ZONAL or (fail.count is None and bool(keys) and keys <= _ZONAL)
+    return by_zone and fail.kind in ("power", "partition")

@@ -22,6 +22,8 @@ class Faults:
         self._sim = sim
         self._effects = Effects(sim, api, kubelet, kubectl)
         self.outages = self._effects.outages
+        self.zone_outages = self.outages.zones
+        self.replacements_due = self._effects.reclaims.replacements_due
         self._random: list[RandomFault] = []
         self._unseen_images: dict[str, str] = {}
         """The patterns that no pod's image has matched yet, each with the place that names it."""

@@ -1,6 +1,7 @@
 """Holding a node down, and letting it go."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from k8sim.engine import Simulation
 from k8sim_events.facts.nodes import NodeFailed, NodeRecovered
@@ -12,6 +13,8 @@ class Outages:
     """A node suffers a fault for as long as anything holds it to that. A run has one of these."""
 
     def __init__(self, sim: Simulation) -> None:
+        self.zones: dict[str, int] = {}
+        """Until when each zone that failed as a whole is down, so that no new node boots there."""
         self._sim = sim
         self._holds: Counter[tuple[str, Fault]] = Counter()
 
@@ -26,6 +29,11 @@ class Outages:
         self._holds[key] += 1
         if not suffering:
             self._sim.emit(node.ref, NodeFailed(fault), cause)
+
+    def hold_zones(self, nodes: Iterable[Node], until: int) -> None:
+        for node in nodes:
+            if zone := node.failure_zone[1]:
+                self.zones[zone] = max(until, self.zones.get(zone, 0))
 
     def release(self, node: Node, cause: int, fault: Fault = "power") -> None:
         """Take back one `hold`."""

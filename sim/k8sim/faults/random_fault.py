@@ -24,7 +24,12 @@ class RandomFault:
         self._fault = fault
         self._number = number
         self._until = LONGEST if fault.until is None else parse_duration(fault.until)
+        self._each = fault.fail if fault.fail.together else replace(fault.fail, selector=None)
+        """A strike at one target is not at all that the selector names."""
         self._afflicted: set[str] = set()
+        self._dormant: dict[str, int] = {}
+        """How far each unit's draws had got when it was found empty. If it fills again, they go
+        on as if it never had been, so that no strike's time depends on what the cluster did."""
         self._strikes: Counter[str] = Counter()
         if fault.fail.count is None:
             for key in self.targets.units:
@@ -43,24 +48,30 @@ class RandomFault:
         sim, fault = self._sim, self._fault
         name = f"fault/{self._number}/{key}"
         chance = sim.stream(name)
-        while (up := _draw(fault.mtbf, chance)) is not None and sim.now + up <= self._until:
-            yield sim.env.timeout(up)
-            duration = _draw(fault.mttr, chance)
+        assert fault.mtbf is not None  # checked on load
+        clock = self._dormant.pop(key, sim.now)
+        while (clock := clock + _draw(fault.mtbf, chance)) <= self._until:
+            duration = None if fault.mttr is None else _draw(fault.mttr, chance)
             self._strikes[key] += 1
-            stream = f"{name}/{self._strikes[key]}"
-            if fault.fail.count is not None:
-                targets = self.targets.choose(stream)
-            elif key in self.targets.units:
-                targets = list(self.targets.units[key].values())
-            else:  # it begins anew if the unit comes back
+            due, clock = clock, clock + (duration or 0)
+            if due < sim.now:
+                continue
+            yield sim.env.timeout(due - sim.now)
+            if fault.fail.count is None and key not in self.targets.units:
                 self._afflicted.remove(key)
+                self._dormant[key] = clock
                 return
-            if (key or fault.fail.count) and not targets:
-                yield sim.env.timeout(duration or 0)
-            elif not (fault.fail.kind == "pod-kill" and sim.control_plane.down):
-                told = FaultStruck(self._text(key, targets, duration))
-                struck = sim.emit(f"Fault/{self._number}", told, None)
-                yield from self._effects.strike(fault.fail, targets, duration, struck, stream)
+            yield from self._strike(key, duration, f"{name}/{self._strikes[key]}")
+            clock = max(clock, sim.now)
+
+    def _strike(self, key: str, duration: int | None, stream: str) -> Process:
+        sim, fail = self._sim, self._fault.fail
+        units = self.targets.units
+        targets = self.targets.choose(stream) if fail.count else list(units[key].values())
+        if units and not (fail.kind == "pod-kill" and sim.control_plane.down):
+            told = FaultStruck(self._text(key, targets, duration))
+            struck = sim.emit(f"Fault/{self._number}", told, None)
+            yield from self._effects.strike(self._each, targets, duration, struck, stream)
 
     def _text(self, key: str, targets: list[Target], duration: int | None) -> str:
         """The one-off step that would do the same."""
@@ -74,9 +85,9 @@ class RandomFault:
         )
 
 
-def _draw(times: Times | None, chance: Random) -> int | None:
+def _draw(times: Times, chance: Random) -> int:
     if isinstance(times, tuple):
         return parse_duration(chance.choice(times))
     if isinstance(times, str):
         times = Distribution(times)
-    return times.draw(chance) if times else None
+    return times.draw(chance)

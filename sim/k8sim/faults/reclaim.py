@@ -3,19 +3,17 @@
 from contextlib import suppress
 from itertools import count
 
-from msgspec.structs import replace
-
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
 from k8sim.faults.outages import Outages
 from k8sim.faults.targets import REPLACES, origin
 from k8sim.kubectl import CommandFailed, Kubectl
 from k8sim.scenario.fault_model import Fail
+from k8sim.scenario.pools import node_like
 from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeConditionChanged, ReclaimAnnounced
-from k8sim_events.objects.meta import ObjectMeta
-from k8sim_events.objects.node import HOSTNAME, Node, NodeSpec
+from k8sim_events.objects.node import Node
 
 _NOTICE = 2 * MINUTE
 _CLOUD_PERIOD = 5 * SECOND
@@ -25,6 +23,8 @@ _DRAIN = "drain {} --ignore-daemonsets --delete-emptydir-data --force --timeout=
 
 class Reclaims:
     def __init__(self, sim: Simulation, api: Api, kubectl: Kubectl, outages: Outages) -> None:
+        self.replacements_due: dict[str, int] = {}
+        """By the name of a node whose machine is gone, when its replacement is to join."""
         self._sim = sim
         self._api = api
         self._kubectl = kubectl
@@ -50,9 +50,17 @@ class Reclaims:
         self._gone.add(node.uid)
         self._delete_if_unready(node, cause)
         if replace_after is not None:
-            yield sim.env.timeout(replace_after)
-            yield from sim.control_plane.wait()
-            self._api.create(self._successor(node), cause)
+            yield from self._replace(node, sim.now + replace_after, cause)
+
+    def _replace(self, node: Node, due: int, cause: int) -> Process:
+        """No machine boots in a zone that is down, and none joins without a control plane."""
+        sim, zone = self._sim, node.failure_zone[1]
+        while (due := max(due, self._outages.zones.get(zone, 0))) > sim.now:
+            self.replacements_due[node.name] = due
+            yield sim.env.timeout(due - sim.now)
+        yield from sim.control_plane.wait()
+        self.replacements_due.pop(node.name, None)
+        self._api.create(self._successor(node), cause)
 
     def _drain(self, node: Node, notice: int, cause: int) -> Process:
         """What a termination handler does. Budgets may hold it up until it is too late."""
@@ -70,16 +78,9 @@ class Reclaims:
             self._sim.after(_CLOUD_PERIOD, self._api.delete, node, cause, "cloud-controller")
 
     def _successor(self, node: Node) -> Node:
-        """Like `node` when it was new, under another name and with no images."""
         first = origin(node)
         names = (f"{first}-r{n}" for n in self._replacements.setdefault(first, count(1)))
         name = next(name for name in names if name not in self._sim.state.nodes)
-        labels = node.labels | ({HOSTNAME: name} if HOSTNAME in node.labels else {})
-        taints = (t for t in node.spec.taints if not t.key.startswith("node.kubernetes.io/"))
-        return Node(
-            metadata=ObjectMeta(
-                name, labels=labels, annotations=node.annotations | {REPLACES: first}
-            ),
-            spec=NodeSpec(tuple(taints)),
-            status=replace(node.status, conditions=(), images=(), addresses=None),
-        )
+        successor = node_like(node, name)
+        successor.metadata.annotations = node.annotations | {REPLACES: first}
+        return successor

@@ -70,5 +70,5 @@ class NodeStatus:
 
     def _retract(self, worker: Worker, cause: int) -> None:
         pod = worker.pod
-        if pod.ready and pod.active and not worker.ready:
+        if pod.ready and pod.active and not worker.ready and not self._sim.control_plane.down:
             self._sim.emit(pod.ref, PodUnready("its container is down"), cause)
