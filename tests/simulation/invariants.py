@@ -2,12 +2,21 @@
 
 from collections import Counter
 
-from k8sim_events.facts import Event
-from k8sim_events.facts.pods import PodBound, PodEvicted, PodReady
+from k8sim_events.facts import Event, containers, control_plane, nodes, run
+from k8sim_events.facts.pods import PodBound, PodEvicted, PodLost, PodReady, PodStarted
 from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
 from k8sim_events.objects.quantity import amounts
 from k8sim_events.objects.workloads import Deployment, ReplicaSet, StatefulSet
+
+WITHOUT_CONTROL_PLANE = (
+    *(run.StepStarted, run.StepSucceeded, run.StepFailed, run.FaultStruck, run.NoticeRaised),
+    *(nodes.NodeFailed, nodes.NodeRecovered, nodes.ReclaimAnnounced),
+    *(PodStarted, PodReady, PodLost, containers.ImagePulled, containers.UsageChanged),
+    *(containers.InitContainerPassed, containers.ContainerWaiting, containers.ContainerRestarted),
+    control_plane.ControlPlaneFailed,
+)
+"""What happens on the machines, or in the scenario, and changes no object."""
 
 
 class Watchdog:
@@ -27,6 +36,9 @@ class Watchdog:
         self.require(event.time >= self.time, event, "time ran backwards")
         self.require(event.cause is None or 0 < event.cause < event.seq, event, "bad cause")
         self.require(event.story(), event, "it has no story")
+        if self.sim.control_plane.down:
+            possible = isinstance(event, WITHOUT_CONTROL_PLANE)
+            self.require(possible, event, f"{type(event).__name__} with no control plane")
         if event.time > self.time:
             self.check_instant(event)
         self.time = event.time
@@ -61,6 +73,8 @@ class Watchdog:
     def check_ready(self, event, pod):
         machine = self.state.machines.get(pod.node)
         self.require(machine and machine.reachable, event, "ready on a node out of reach")
+        if self.sim.control_plane.down and not pod.static:
+            self.require(pod.ready_changed_at < event.time, event, "reported to no control plane")
 
     def check_eviction(self, event, pod):
         for budget in self.state.in_namespace(PodDisruptionBudget, pod.namespace).values():
@@ -89,7 +103,14 @@ def unsettled(state):
             node.readiness != "True" or any(t.key.endswith("unreachable") for t in node.spec.taints)
         )
     ]
-    if state.all(ResourceQuota):
+    problems += [
+        f"{pod.ref} is taken for Ready, and does not serve"
+        for pod in state.pods.values()
+        if pod.ready and pod.active and not pod.serving
+    ]
+    # An outage may have refused the step that removes a taint, which then evicts for ever.
+    evicting = any(t.effect == "NoExecute" for n in state.nodes.values() for t in n.spec.taints)
+    if evicting or state.all(ResourceQuota):
         return problems
     for owner in [*state.all(Deployment), *state.all(StatefulSet)]:
         own = [pod for pod in state.pods.values() if pod.workload == owner.ref and pod.active]

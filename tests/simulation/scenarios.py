@@ -3,6 +3,8 @@
 from random import Random
 
 from k8sim_events.objects.node import HOSTNAME, ZONE
+from tests.faults.builders import control_plane
+from tests.simulation.troubles import Troubles
 from tests.support import budget, node, obj, pod, template, workload
 
 TROUBLE_ENDS_S = 1200
@@ -16,6 +18,7 @@ class Generator:
         self.nodes = [f"n{number}" for number in range(self.rng.randint(2, 8))]
         self.workloads = {}
         self.files = {}
+        self.troubles = Troubles(self.rng, self.nodes, self.workloads)
 
     def scenario(self):
         rng = self.rng
@@ -30,15 +33,20 @@ class Generator:
             cluster.append(obj("ResourceQuota", "quota", spec={"hard": hard}))
         for _ in range(rng.randint(1, 4)):
             cluster += self.workload()
+        if self.maybe(0.3):
+            cluster += control_plane(rng.choice([1, 3]))
         timeline = [
             {"at": f"{rng.randrange(0, TROUBLE_ENDS_S, rng.choice([1, 60]))}s", **self.step()}
             for _ in range(rng.randint(2, 14))
         ]
+        faults = [self.troubles.fault(TROUBLE_ENDS_S) for _ in range(rng.choice([0, 0, 1, 3]))]
+        cluster += [self.node(name) for name in self.troubles.spot_nodes]
         return {
             "until": UNTIL,
             "pace": rng.choice(["real", "real", "unlimited"]),
             "cluster": cluster,
             "timeline": timeline,
+            "faults": faults,
             "files": self.files,
         }
 
@@ -146,15 +154,8 @@ class Generator:
         return obj(kind, name, "batch/v1", spec=spec)
 
     def step(self):
-        return self.rng.choice([self.failure, self.node_step, self.workload_step, self.arrival])()
-
-    def failure(self):
-        pick = self.rng.choice
-        if self.maybe(0.3):
-            target = {"selector": pick([f"{ZONE}!=a", HOSTNAME])}
-        else:
-            target = {"nodes": [pick(self.nodes)]}
-        return {"fail": target | {"for": self.seconds(0, 20, 52, 200, 600)}}
+        makers = [self.troubles.step] * 2 + [self.node_step, self.workload_step, self.arrival]
+        return self.rng.choice(makers)()
 
     def node_step(self):
         pick = self.rng.choice
@@ -207,6 +208,8 @@ class Generator:
 
 def random_scenario(seed):
     scenario = Generator(seed).scenario()
-    # A selector that matches no node is refused, so one node is always outside zone a.
+    # A fault that matches nothing is refused, so one node is always outside zone a, and one pod
+    # is always there.
     scenario["cluster"].append(node("anchor", 1, "1Gi", "c"))
+    scenario["cluster"].append(pod("anchor", nodeSelector={"nowhere": "true"}))
     return scenario

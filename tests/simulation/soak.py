@@ -5,6 +5,7 @@ import traceback
 
 from k8sim.runner import simulate
 from k8sim.scenario.load import load_inputs
+from k8sim_events.facts.control_plane import CONTROL_PLANE
 from k8sim_events.state.snapshot import Snapshot
 from tests.simulation.invariants import Watchdog, unsettled
 from tests.simulation.scenarios import random_scenario
@@ -15,6 +16,8 @@ def check(seed, store=None):
     folded = log.state_at()
     assert Snapshot.of(folded) == Snapshot.of(live), f"seed {seed}: the fold differs"
     assert unsettled(folded) == [], f"seed {seed}: {unsettled(folded)}"
+    turns = len(list(log.events(subject=CONTROL_PLANE)))
+    assert turns % 2 == 0, f"seed {seed}: the control plane never came back"
     return log
 
 
