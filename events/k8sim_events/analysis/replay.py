@@ -8,10 +8,10 @@ import polars as pl
 from k8sim_events.analysis import lives
 from k8sim_events.analysis.replay_summary import Distance, ReplayResult, TraceResult, Waits
 from k8sim_events.analysis.run import Run
-from k8sim_events.analysis.source import decode
+from k8sim_events.analysis.source import decode, ratio
 from k8sim_events.durations import HOUR, SECOND
 from k8sim_events.facts import Event
-from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeJoined
+from k8sim_events.facts.nodes import NodeFailed
 from k8sim_events.facts.pods import PodFinished
 from k8sim_events.facts.traces import RecordingCompared, RowsDropped, TraceLoaded, WorkLost
 
@@ -19,6 +19,8 @@ from k8sim_events.facts.traces import RecordingCompared, RowsDropped, TraceLoade
 def replay_result(run: Run, told: Sequence[Event]) -> ReplayResult:
     """`told` holds the run's TraceLoaded, RowsDropped and RecordingCompared events."""
     source = run.source
+    nodes = run.nodes()
+    present = _seconds("deleted").fill_null(source.end_us / SECOND) - _seconds("joined")
     created = lives.creations(source)
     ends = decode(source.read(PodFinished, "data"), exit_code=pl.Int64)
     losses = decode(
@@ -34,9 +36,10 @@ def replay_result(run: Run, told: Sequence[Event]) -> ReplayResult:
     shares = run.utilisation("cluster")["resource", "requested"].drop_nulls()
     return ReplayResult(
         traces=[_trace(event, told) for event in told if isinstance(event, TraceLoaded)],
-        nodes=source.read(NodeJoined, "node")["node"].n_unique(),
+        nodes=len(nodes),
         node_outages=len(source.read(NodeFailed)),
-        nodes_removed=len(source.read(NodeDeleted)),
+        nodes_removed=nodes["deleted"].count(),
+        node_time_down=nodes.select(ratio(_seconds("downtime").sum(), present.sum())).item() or 0,
         tasks=created.n_unique(["namespace", "name"]),
         submissions=len(created),
         completed=len(ends.filter(exit_code=0)),
@@ -62,6 +65,10 @@ def _trace(loaded: TraceLoaded, told: Sequence[Event]) -> TraceResult:
 
 
 def _waits(run: Run) -> Waits | None:
-    spread = pl.col("mean", "p50", "p90", "p99", "longest").dt.total_microseconds() / SECOND
+    spread = _seconds("mean", "p50", "p90", "p99", "longest")
     table = run.waits("cluster").select("pods", "still_waiting", spread.name.suffix("_seconds"))
     return Waits(**table.row(0, named=True)) if len(table) else None
+
+
+def _seconds(*columns: str) -> pl.Expr:
+    return pl.col(*columns).dt.total_microseconds() / SECOND

@@ -42,6 +42,8 @@ class ReplayResult(msgspec.Struct):
     nodes: int
     node_outages: int
     nodes_removed: int
+    node_time_down: float
+    """As a share."""
     tasks: int
     """Pods of different names."""
     submissions: int
@@ -58,7 +60,7 @@ class ReplayResult(msgspec.Struct):
         for trace in self.traces:
             yield from _trace_rows(trace)
         outages = f"outages: {self.node_outages:,}; removed: {self.nodes_removed:,}"
-        yield "Nodes", f"{self.nodes:,}; {outages}"
+        yield "Nodes", f"{self.nodes:,}; {outages}; down {self.node_time_down:.3%} of the time"
         if not self.tasks:
             return
         submitted = f"submissions: {self.submissions:,}; completed: {self.completed:,}"

@@ -18,6 +18,7 @@ from k8sim_events.errors import InputError, located
 from k8sim_events.objects.quantity import amounts
 from k8sim_events.objects.selectors import parse_selector
 
+_GANGS = "Coscheduling"
 _MOST_EMBEDDED = 64 * 2**20
 _TASK_FORMATS = ("openb", "google-2011", "csv", "synthetic")
 _ROW_FORMATS = (*_TASK_FORMATS, "google-machines", "infinitehbd", "bamboo")
@@ -69,7 +70,7 @@ def _with_plugins(config: SchedulerConfig, traces: Sequence[TraceInput]) -> Sche
     """Turn on what the tasks need and Kubernetes lacks, unless the configuration speaks of it."""
     needs = {
         "GpuShare": (pl.col("gpu_millis") % 1000 > 0).any(),
-        "Coscheduling": (pl.col("gang") > 1).any(),
+        _GANGS: (pl.col("gang") > 1).any(),
     }
     found = [scan(prepare(given, 0).tasks).select(**needs).collect() for given in traces]
     needed = [name for name in needs if any(frame[name].item() for frame in found)]
@@ -114,4 +115,7 @@ def _enabling(profile: ProfileConfig, names: list[str]) -> ProfileConfig:
     multi = profile.plugins.get("multiPoint", PluginSet())
     added = tuple(PluginRef(name) for name in names if name not in named)
     multi = replace(multi, enabled=multi.enabled + added)
-    return replace(profile, plugins={**profile.plugins, "multiPoint": multi})
+    plugins = {**profile.plugins, "multiPoint": multi}
+    if PluginRef(_GANGS) in added:  # it brings a queue order of its own
+        plugins.setdefault("queueSort", PluginSet((PluginRef(_GANGS),), (PluginRef("*"),)))
+    return replace(profile, plugins=plugins)

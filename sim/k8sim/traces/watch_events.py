@@ -127,7 +127,7 @@ def _stamps(value: Any, path: str) -> Iterator[tuple[str, float]]:
     items = enumerate(value) if isinstance(value, list) else value.items()
     for key, inner in items:
         if isinstance(inner, dict | list) and key not in _UNRELATED:
-            name = inner.get("type", key) if isinstance(inner, dict) else key
+            name = inner.get("type", inner.get("manager", key)) if isinstance(inner, dict) else key
             yield from _stamps(inner, f"{path}/{name}")
         elif isinstance(inner, str) and _DATED.search(str(key)):
             try:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import polars as pl
+from msgspec.structs import replace
 
 from k8sim.kubelet.behaviour import Script
 from k8sim.manifests import Bundle, Document
@@ -51,8 +52,10 @@ class _History:
     def __init__(self, events: list[Seen], start: float) -> None:
         self._start = start
         self._recorded = {event.manifest.ref: event.manifest for event in events}
+        self._has_nodes = any(isinstance(event.manifest, Node) for event in events)
         self._latest: dict[str, Manifest] = {}
-        """By uid, like the next three."""
+        """By uid, like the next four."""
+        self._there: set[str] = set()
         self._ready: set[str] = set()
         self._gone: set[str] = set()
         self._came_up: dict[str, tuple[float, float]] = {}
@@ -73,8 +76,14 @@ class _History:
 
     def note_present(self, event: Seen) -> None:
         obj = self._latest[event.manifest.uid] = event.manifest
+        self._there.add(obj.uid)
         if isinstance(obj, Pod):
             self._note_readiness(obj, 0, False)
+            if not self._has_nodes:  # so it must find a place on other nodes
+                if not self._workload(obj) and obj.status.phase not in ("Succeeded", "Failed"):
+                    unbound = replace(obj, spec=replace(obj.spec, node_name=""))
+                    self.cluster.append(Document(as_requested(unbound), event.source))
+                return
             if not self._workload(obj) and obj.controller and obj.controller.kind != "Node":
                 obj = obj.detached()
                 obj.metadata.owner_references = ()
@@ -113,7 +122,6 @@ class _History:
     def scripts(self) -> dict[str, list[Script]]:
         """How long each pod took to start and ran for. One that was there runs for what is left."""
         found: dict[str, list[Script]] = {}
-        there = {document.manifest.uid for document in self.cluster}
         for uid, (ready_at, startup) in self._came_up.items():
             pod = self._latest[uid]
             assert isinstance(pod, Pod)
@@ -124,7 +132,7 @@ class _History:
                 ended = max(ends)[0].timestamp() if ends else self._finished_at(uid)
                 run_for = ended - max(ready_at, self._start)
                 code = next((c for _, c in ends if c), int(pod.status.phase == "Failed"))
-            key = pod.ref if uid in there else self._workload(pod) or pod.ref
+            key = pod.ref if uid in self._there else self._workload(pod) or pod.ref
             if run_for is not None or not _is_jobs(pod):
                 found.setdefault(key, []).append(script(startup, run_for, code))
         return found
