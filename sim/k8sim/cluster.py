@@ -12,9 +12,11 @@ from k8sim.controllers.job import JobController
 from k8sim.controllers.node_lifecycle import NodeLifecycleController
 from k8sim.controllers.pod_gc import PodGarbageCollector
 from k8sim.controllers.replica_set import ReplicaSetController
+from k8sim.controllers.resource_claim import ResourceClaimController
 from k8sim.controllers.stateful_set import StatefulSetController
 from k8sim.controllers.taint_eviction import TaintEvictionController
 from k8sim.controllers.volumes import VolumeController
+from k8sim.devices.drivers import DeviceDrivers
 from k8sim.engine import Simulation
 from k8sim.faults import Faults
 from k8sim.gang import mention_idle_groups
@@ -38,6 +40,7 @@ CONTROLLERS = (
     JobController,
     CronJobController,
     InferredController,
+    ResourceClaimController,
 )
 
 
@@ -49,6 +52,7 @@ class SimulatedCluster:
         self.inputs = inputs
         self.api = Api(sim)
         VolumeController(sim, self.api, assume_storage=bool(inputs.pools or inputs.traces))
+        DeviceDrivers(sim)
         self.kubelet = Kubelet(sim, self.api, inputs.scenario.pods, inputs.texts)
         loads = Loads(sim, self.kubelet, inputs.loads)
         self.autoscalers = HorizontalAutoscalerController(sim, self.kubelet, loads)

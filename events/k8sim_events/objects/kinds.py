@@ -4,6 +4,12 @@ from typing import TypeAlias, get_args
 
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.devices import (
+    DeviceClass,
+    ResourceClaim,
+    ResourceClaimTemplate,
+    ResourceSlice,
+)
 from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.meta import KubeObject
 from k8sim_events.objects.node import Node
@@ -35,6 +41,10 @@ Manifest: TypeAlias = (
     | ResourceQuota
     | PersistentVolume
     | PersistentVolumeClaim
+    | DeviceClass
+    | ResourceSlice
+    | ResourceClaimTemplate
+    | ResourceClaim
     | Service
     | PodDisruptionBudget
     | PodGroup

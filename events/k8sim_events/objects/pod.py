@@ -31,6 +31,12 @@ class ReadinessGate(Model):
     condition_type: str
 
 
+class PodResourceClaim(Model):
+    name: str
+    resource_claim_name: str = ""
+    resource_claim_template_name: str = ""
+
+
 class PodSpec(Model):
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()
@@ -53,7 +59,7 @@ class PodSpec(Model):
     readiness_gates: tuple[ReadinessGate, ...] = ()
     volumes: tuple[Volume, ...] = ()
     host_network: bool = False
-    resource_claims: Carried = None
+    resource_claims: tuple[PodResourceClaim, ...] = ()
     automount_service_account_token: bool | None = None
     dns_config: Carried = None
     dns_policy: str = ""
@@ -113,6 +119,11 @@ class ContainerStatus(Status):
     last_state: ContainerState = field(default_factory=ContainerState)
 
 
+class MadeClaim(Status):
+    name: str
+    resource_claim_name: str = ""
+
+
 class PodStatus(Status):
     phase: Phase | None = None
     conditions: tuple[Condition, ...] = ()
@@ -123,6 +134,11 @@ class PodStatus(Status):
     qos_class: str = ""
     init_container_statuses: tuple[ContainerStatus, ...] = ()
     container_statuses: tuple[ContainerStatus, ...] = ()
+    resource_claim_statuses: tuple[MadeClaim, ...] = ()
+
+    @property
+    def made_claims(self) -> dict[str, str]:
+        return {each.name: each.resource_claim_name for each in self.resource_claim_statuses}
 
 
 class Pod(KubeObject):

@@ -1,7 +1,9 @@
 """What an object charges to a ResourceQuota. Mirrors pkg/quota/v1/evaluator/core in 1.34."""
 
+from collections import Counter
 from typing import TypeAlias
 
+from k8sim_events.objects.devices import MOST_DEVICES, ResourceClaim
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.groups import resource_of
 from k8sim_events.objects.kinds import Manifest
@@ -53,7 +55,21 @@ def object_charge(quota: ResourceQuota, obj: Manifest) -> Charge:
         usage["requests.storage"] = millis(obj.spec.resources.requests.get("storage", 0))
         for name in (obj.plural, "requests.storage"):
             usage[f"{obj.class_name}.storageclass.storage.k8s.io/{name}"] = usage[name]
+    if isinstance(obj, ResourceClaim):
+        usage |= _device_usage(obj)
     return _limited_by(quota, usage)
+
+
+def _device_usage(claim: ResourceClaim) -> Charge:
+    """The most that it could get of each class. All counts as the 32 that a claim may hold."""
+    usage: Counter[str] = Counter()
+    for request in claim.spec.devices.requests:
+        most: Counter[str] = Counter()
+        for ask in request.ways.values():
+            name = f"{ask.device_class_name}.deviceclass.resource.k8s.io/devices"
+            most[name] = max(most[name], (ask.count or MOST_DEVICES) * _ONE)
+        usage += most
+    return usage
 
 
 def pod_in_scope(quota: ResourceQuota, spec: PodSpec) -> bool:

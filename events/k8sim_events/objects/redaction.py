@@ -13,6 +13,13 @@ from typing import Any, TypeVar
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.container import Container, Handler
+from k8sim_events.objects.devices import (
+    DeviceClass,
+    DeviceConfig,
+    ResourceClaim,
+    ResourceClaimTemplate,
+    device_claim_of,
+)
 from k8sim_events.objects.meta import KubeObject, ObjectMeta
 from k8sim_events.objects.pod import Pod, PodSpec, PodStatus, PodTemplate
 from k8sim_events.objects.storage import StorageClass
@@ -78,6 +85,12 @@ def redact(manifest: T) -> T:
     elif isinstance(manifest, StorageClass):
         manifest.parameters = _redact_all(manifest.parameters)
         manifest.mount_options = _redact_words(manifest.mount_options)
+    elif isinstance(manifest, DeviceClass):
+        _redact_device_config(manifest.spec.config)
+    elif isinstance(manifest, ResourceClaim | ResourceClaimTemplate):
+        _redact_device_config(device_claim_of(manifest).config)
+        if isinstance(manifest, ResourceClaimTemplate):
+            redact_metadata(manifest.spec.metadata)
     elif isinstance(manifest, ControllerRevision):
         manifest.data = _redact_revision(manifest)
     return manifest
@@ -116,6 +129,8 @@ def redact_pod_status(status: PodStatus) -> None:
 
 def _redact_part(value: Any, keys: tuple[str, ...]) -> Any:
     match keys, value:
+        case _ if "opaque" in keys and keys[-1] != "opaque" and keys[-2:] != ("opaque", "driver"):
+            return _redact_all(value)
         case (*_, "preStop" | "postStart", "exec", "command"), list() if sleep := _as_sleep(
             tuple(map(str, value))
         ):
@@ -147,6 +162,11 @@ def _is_harmless(key: str, value: str) -> bool:
 def _redact_template(template: PodTemplate) -> None:
     redact_metadata(template.metadata)
     redact_pod_spec(template.spec)
+
+
+def _redact_device_config(configs: Iterable[DeviceConfig]) -> None:
+    for config in configs:
+        config.opaque = _redact_part(config.opaque, ("opaque",))
 
 
 def _redact_container(container: Container) -> None:

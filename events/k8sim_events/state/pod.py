@@ -77,6 +77,9 @@ class LivePod(msgspec.Struct, omit_defaults=True):
     message: str = ""
     removed: bool = False
 
+    made_claims: dict[str, str] = {}
+    """The ResourceClaims made from templates, by their names in its spec."""
+
     @property
     def spec(self) -> PodSpec:
         return self.shape.spec

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, TypeAlias
 
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.devices import ResourceClaim, ResourceSlice
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
@@ -230,6 +231,20 @@ def _storage_class(storage: StorageClass) -> Row:
     }
 
 
+def _resource_claim(claim: ResourceClaim) -> Row:
+    states = {
+        "deleted": claim.metadata.deletion_timestamp,
+        "allocated": claim.status.allocation,
+        "reserved": claim.status.reserved_for,
+    }
+    return {"STATE": ",".join(name for name, holds in states.items() if holds) or "pending"}
+
+
+def _resource_slice(published: ResourceSlice) -> Row:
+    spec = published.spec
+    return {"NODE": spec.node_name, "DRIVER": spec.driver, "POOL": spec.pool.name}
+
+
 def _volume_mode(obj: PersistentVolume | PersistentVolumeClaim) -> Row:
     return {"VOLUMEMODE": obj.spec.volume_mode or "Filesystem"}
 
@@ -255,7 +270,9 @@ _COLUMNS: dict[str, _Columns] = {
         "PREEMPTIONPOLICY": obj.preemption_policy or "PreemptLowerPriority",
     },
     "ReplicaSet": _aged(_replica_set),
+    "ResourceClaim": _aged(_resource_claim),
     "ResourceQuota": _aged(_quota),
+    "ResourceSlice": _aged(_resource_slice),
     "RuntimeClass": _aged(lambda runtime: {"HANDLER": runtime.handler}),
     "Service": _aged(_service),
     "StatefulSet": _aged(_ready),

@@ -10,7 +10,14 @@ import msgspec
 from k8sim_events.durations import SECOND
 from k8sim_events.objects.container import Container
 from k8sim_events.objects.meta import Condition, ObjectMeta
-from k8sim_events.objects.pod import ContainerState, ContainerStatus, Pod, PodStatus, StateDetail
+from k8sim_events.objects.pod import (
+    ContainerState,
+    ContainerStatus,
+    MadeClaim,
+    Pod,
+    PodStatus,
+    StateDetail,
+)
 from k8sim_events.objects.requests import qos_class
 from k8sim_events.state import ContainerRecord, LivePod, State
 
@@ -37,6 +44,7 @@ def pod_manifest(state: State, pod: LivePod) -> Pod:
         message=pod.message,
         nominated_node_name=pod.nominated_node,
         qos_class=qos_class(pod.spec),
+        resource_claim_statuses=tuple(MadeClaim(*each) for each in pod.made_claims.items()),
     )
     if pod.bound_at is None:
         status.conditions = _unbound_conditions(state, pod)

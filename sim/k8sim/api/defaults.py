@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from k8sim.api.autoscaler_defaults import fill_autoscaler
+from k8sim.api.device_defaults import with_claim_defaults, with_device_defaults
 from k8sim.api.pod_defaults import (
     canonical_list,
     canonical_resources,
@@ -17,6 +18,7 @@ from k8sim.api.pod_defaults import (
 )
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job, JobSpec
+from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate, ResourceSlice
 from k8sim_events.objects.grouping import Namespace, Service, ServiceSpec
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import IntOrPercent, Labels
@@ -123,6 +125,12 @@ def _fill(obj: Manifest) -> None:
             obj.status.phase = obj.status.phase or "Pending"
         case PersistentVolumeClaim():
             _fill_claim(obj)
+        case ResourceClaim():
+            obj.spec = with_claim_defaults(obj.spec)
+        case ResourceClaimTemplate():
+            obj.spec.spec = with_claim_defaults(obj.spec.spec)
+        case ResourceSlice():
+            obj.spec.devices = tuple(map(with_device_defaults, obj.spec.devices))
 
 
 def _rolling(strategy: Strategy, surge: IntOrPercent, unavailable: IntOrPercent) -> Strategy:

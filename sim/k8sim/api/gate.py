@@ -12,11 +12,13 @@ from k8sim.api.errors import already_exists, forbidden, invalid, not_found
 from k8sim.api.pod_admission import PodAdmission
 from k8sim.api.quotas import Quotas
 from k8sim.api.validation import validate
+from k8sim.api.validation.devices import check_admin_access
 from k8sim.api.validation.meta import check_metadata
 from k8sim.api.validation.pods import check_node_name
 from k8sim.engine import Simulation
 from k8sim_events.facts.base import generated_uid
 from k8sim_events.objects.batch import Job
+from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import ObjectMeta, make_ref
 from k8sim_events.objects.node import Node
@@ -87,6 +89,10 @@ class Gate:
                 generate_job_selector(obj)
             elif isinstance(obj, PersistentVolumeClaim):
                 admission.set_default_storage_class(obj, self._state)
+            elif isinstance(obj, ResourceClaim | ResourceClaimTemplate) and (
+                problems := list(check_admin_access(obj, self._state))
+            ):
+                raise invalid(obj.kind, obj.name, problems)
             validate(obj)
             if obj.ref in self._state.objects:
                 raise already_exists(obj.kind, obj.name)

@@ -58,7 +58,6 @@ def with_spec_defaults(given: PodSpec) -> PodSpec:
     spec.dns_config = _carried(spec.dns_config)
     spec.host_aliases = _carried(spec.host_aliases)
     spec.image_pull_secrets = _carried(spec.image_pull_secrets)
-    spec.resource_claims = _carried(spec.resource_claims)
     spec.volumes = tuple(map(_volume, spec.volumes))
     spec.overhead = canonical_list(spec.overhead)
     spec.resources = spec.resources and canonical_resources(spec.resources)

@@ -14,6 +14,7 @@ from k8sim.api.server import Api
 from k8sim.engine import Simulation
 from k8sim_events.durations import SECOND
 from k8sim_events.facts.containers import ContainersRestored
+from k8sim_events.facts.devices import PodClaimsMade
 from k8sim_events.facts.nodes import NodeFailed, NodeJoined
 from k8sim_events.facts.objects import ObjectCreated
 from k8sim_events.facts.pods import (
@@ -94,6 +95,8 @@ def _restore_pod(sim: Simulation, api: Api, pod: Pod, shape: Shape, cause: int) 
     )
     born = sim.emit(make_ref("Pod", namespace, pod.name), created, cause)
     live = state.pods[created.subject]
+    if status.resource_claim_statuses:
+        sim.emit(live.ref, PodClaimsMade(status.made_claims), born)
     if node:
         bound_at = _time(state, status.start_time, created_at)
         sim.emit(live.ref, PodBound(node=node, preassigned=True, since=bound_at), born)

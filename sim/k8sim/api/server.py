@@ -28,6 +28,7 @@ from k8sim_events.facts.pods import (
 from k8sim_events.facts.policy import NamespaceTerminating
 from k8sim_events.facts.volumes import DeletionRequested
 from k8sim_events.facts.workloads import WorkloadCreated
+from k8sim_events.objects.devices import PROTECTION, ResourceClaim
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import ObjectMeta, OwnerReference, controller_among
@@ -39,7 +40,7 @@ from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim
 from k8sim_events.objects.workloads import DaemonSet, Workload
 from k8sim_events.state import LivePod, Record, State
 
-_SIMULATED_FINALIZERS = ("kubernetes.io/pv-protection", "kubernetes.io/pvc-protection")
+_SIMULATED_FINALIZERS = ("kubernetes.io/pv-protection", "kubernetes.io/pvc-protection", PROTECTION)
 
 
 class Api:
@@ -224,7 +225,8 @@ def dependents(state: State, uid: str) -> list[Record]:
 
 def _deletion(obj: Manifest) -> Event | None:
     """Some kinds linger until a controller is done with them. None if `obj` does so already."""
-    if isinstance(obj, Namespace | PersistentVolume | PersistentVolumeClaim):
+    in_use = isinstance(obj, ResourceClaim) and obj.status.allocation
+    if in_use or isinstance(obj, Namespace | PersistentVolume | PersistentVolumeClaim):
         if obj.metadata.deletion_timestamp:
             return None
         return NamespaceTerminating() if isinstance(obj, Namespace) else DeletionRequested()

@@ -78,6 +78,10 @@ def _lines(verdict: "Verdict") -> Iterator[str]:
         yield from _score_table(dict(list(verdict.scores.items())[:_MOST_SHOWN]))
         if len(totals) > _MOST_SHOWN:
             yield f"  and {len(totals) - _MOST_SHOWN} more"
+    if verdict.devices:
+        node = verdict.feasible[0]
+        for claim, devices in verdict.devices[node].items():
+            yield f"  on {node}, the claim {claim} gets {', '.join(devices) or 'no devices'}"
 
 
 def _score_table(scores: dict[str, dict[str, int]]) -> Iterator[str]:

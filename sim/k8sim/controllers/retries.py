@@ -24,6 +24,8 @@ _READ_BY_ADMISSION = frozenset(
         "Namespace",
         "PersistentVolumeClaim",
         "PriorityClass",
+        "ResourceClaim",
+        "ResourceClaimTemplate",
         "ResourceQuota",
         "RuntimeClass",
     }

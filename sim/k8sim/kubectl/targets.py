@@ -18,11 +18,11 @@ _ON_NODE = re.compile(r"(?:^|,)spec\.nodeName==?([^,=]+)")
 _ALL = "pods,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,jobs"
 _NOT_SIMULATED = (
     "apiservice certificatesigningrequest csr clusterrole clusterrolebinding componentstatus "
-    "configmap cm csidriver csinode csistoragecapacity customresourcedefinition crd deviceclass "
+    "configmap cm csidriver csinode csistoragecapacity customresourcedefinition crd "
     "endpoints ep endpointslice event ev flowschema ingress ing "
     "ingressclass ipaddress lease mutatingwebhookconfiguration networkpolicy netpol podtemplate "
-    "prioritylevelconfiguration replicationcontroller rc resourceclaim resourceclaimtemplate "
-    "resourceslice role rolebinding secret serviceaccount sa servicecidr "
+    "prioritylevelconfiguration replicationcontroller rc "
+    "role rolebinding secret serviceaccount sa servicecidr "
     "validatingadmissionpolicy validatingadmissionpolicybinding validatingwebhookconfiguration "
     "volumeattachment volumeattributesclass"
 )

@@ -8,6 +8,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.objects.autoscaling import SOURCE_FIELDS, HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.container import Resources
+from k8sim_events.objects.devices import ResourceSlice
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod, PodSpec
@@ -62,6 +63,10 @@ def _resource_lists(manifest: Manifest) -> Iterator[tuple[str, ResourceList]]:
             yield "status.capacity", manifest.status.capacity
         case PersistentVolume():
             yield "spec.capacity", manifest.spec.capacity
+        case ResourceSlice():
+            for index, device in enumerate(manifest.spec.devices):
+                capacity = {name: each.value for name, each in device.capacity.items()}
+                yield f"spec.devices[{index}].capacity", capacity
         case ResourceQuota():
             yield "spec.hard", manifest.spec.hard
             yield "status.hard", manifest.status.hard

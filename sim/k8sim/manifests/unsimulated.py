@@ -5,16 +5,17 @@ from typing import Any
 
 import msgspec
 
+from k8sim.manifests.device_versions import alpha_notices
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import Job
+from k8sim_events.objects.devices import PROTECTION
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import PodSpec
 
 _WEBHOOKS = "pods are admitted as their manifests have them, with nothing injected or refused"
-_DEVICES = "devices claimed through it do not limit where pods go"
 
 KINDS = {
     "ScaledObject": "replica counts stay as they are set",
@@ -25,9 +26,7 @@ KINDS = {
     "ValidatingWebhookConfiguration": _WEBHOOKS,
     "MutatingAdmissionPolicy": _WEBHOOKS,
     "ValidatingAdmissionPolicy": _WEBHOOKS,
-    "ResourceClaim": _DEVICES,
-    "ResourceClaimTemplate": _DEVICES,
-    "ResourceSlice": _DEVICES,
+    "DeviceTaintRule": "it keeps no pod off any device",
     "CSINode": "a node may attach any number of volumes",
     "CSIStorageCapacity": "storage never runs out",
     "NodePool": "no nodes are added or removed for it",
@@ -39,7 +38,12 @@ KINDS = {
 
 _CUSTOM_WORKLOAD = "it makes no pods, though those that a dump holds for it are kept running"
 _WORKLOAD_KEYS = {"replicas", "instances", "template", "podTemplate", "jobTemplate"}
-_SIMULATED_FINALIZERS = ("kubernetes.io/p", "batch.kubernetes.io/", "service.kubernetes.io/")
+_SIMULATED_FINALIZERS = (
+    "kubernetes.io/p",
+    "batch.kubernetes.io/",
+    "service.kubernetes.io/",
+    PROTECTION,
+)
 
 _NAMESPACE_PLACEMENT = {
     "openshift.io/node-selector",
@@ -49,7 +53,6 @@ _NAMESPACE_PLACEMENT = {
 
 _POD_FIELDS: dict[str, Callable[[PodSpec], object]] = {
     "readinessGates are not simulated: they count as passed": lambda spec: spec.readiness_gates,
-    f"resourceClaims are not simulated: {_DEVICES}": lambda spec: spec.resource_claims,
 }
 _FIELDS: dict[str, Callable[[Manifest], object]] = {
     "finalizers are not simulated: they hold up no deletion": lambda obj: (
@@ -91,6 +94,7 @@ def about_fields(manifest: Manifest) -> Iterator[str]:
     for notice, applies in _FIELDS.items():
         if applies(manifest):
             yield notice
+    yield from alpha_notices(manifest)
     if found := pod_spec_of(manifest):
         for notice, is_set in _POD_FIELDS.items():
             if is_set(found[1]):

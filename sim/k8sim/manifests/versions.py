@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from k8sim.manifests import old_autoscalers
+from k8sim.manifests import device_versions, old_autoscalers
 from k8sim.manifests.conversion import did_you_mean
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, Manifest
@@ -15,6 +15,7 @@ _RETIRED = {
     "PriorityClass": ("scheduling.k8s.io/v1beta1", "scheduling.k8s.io/v1alpha1"),
     "RuntimeClass": ("node.k8s.io/v1beta1",),
     "StorageClass": ("storage.k8s.io/v1beta1",),
+    **dict.fromkeys(device_versions.KINDS, device_versions.VERSIONS),
     # The versions before this one had other defaults for selectors and strategies.
     **dict.fromkeys(("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"), ("apps/v1beta2",)),
 }
@@ -38,6 +39,7 @@ _THEIR_OTHER_KINDS = (
     *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
     *("Scale", "Secret", "ServiceAccount", "Status", "Workload", "PodGroup"),
     *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
+    "DeviceTaintRule",
 )
 
 
@@ -78,6 +80,8 @@ def upgrade(fields: dict[str, Any], known: type[Manifest]) -> None:
     """Rewrite an object of a retired version in today's."""
     if fields["apiVersion"] in old_autoscalers.VERSIONS:
         old_autoscalers.upgrade_autoscaler(fields)
+    if fields["apiVersion"] == device_versions.FIRST_BETA:
+        device_versions.upgrade_first_beta(fields)
     fields["apiVersion"] = known.versions[0]
     spec = fields.get("spec")
     if known.__name__ == "PodDisruptionBudget" and isinstance(spec, dict):

@@ -7,7 +7,7 @@ import numpy as np
 
 from k8sim.scheduler.arrays import Array, Rows, highest
 from k8sim.scheduler.cache import Cache
-from k8sim.scheduler.filtering import Diagnosis
+from k8sim.scheduler.filtering import Aborted, Diagnosis
 from k8sim.scheduler.plugin import Remedy
 from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.profile import Compiled, Profile
@@ -74,6 +74,8 @@ def nodes_wanted(nodes: int, percentage: int) -> int:
 
 def fail(pod: PodInfo, profile: Profile, diagnosis: Diagnosis) -> Failure:
     """Ask the PostFilter plugins for a remedy, and word the message."""
+    if isinstance(diagnosis.refusal, Aborted):
+        return Failure(str(diagnosis.refusal), diagnosis, Remedy())
     remarks, remedy = [], Remedy()
     for plugin in profile.at["postFilter"]:
         answer = plugin.post_filter(pod, diagnosis)

@@ -9,7 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from k8sim.api import Api, Refused
+from k8sim.api.defaults import with_defaults
 from k8sim.api.restore import restore
+from k8sim.api.validation import validate
+from k8sim.devices.claims import from_template, unmade
 from k8sim.engine import Simulation
 from k8sim.manifests import Bundle, Document, load_document, parse_bundle, read_bundle
 from k8sim.manifests.gaps import Inventory
@@ -17,10 +20,14 @@ from k8sim.scenario.populate import newest_timestamp
 from k8sim.scheduler.config import SchedulerConfig
 from k8sim.scheduler.cycle import NO_NODES, fail
 from k8sim.scheduler.lineup import notices, parse_config
+from k8sim.scheduler.plugins.dynamic_resources import DynamicResources
+from k8sim.scheduler.pods import PodInfo
+from k8sim.scheduler.profile import Profile
 from k8sim.scheduler.scheduler import Scheduler, no_profile
 from k8sim.scheduler.what_if import WhatIf
 from k8sim_events.errors import InputError
 from k8sim_events.facts.run import RUN, ClusterLoaded, NoticeRaised
+from k8sim_events.objects.devices import DeviceClass, ResourceClaim, ResourceClaimTemplate
 from k8sim_events.objects.kinds import KINDS
 from k8sim_events.objects.pod import Pod
 from k8sim_events.state import LivePod
@@ -28,6 +35,7 @@ from k8sim_events.state.cluster import DEFAULT_START
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """A path, or what a file would hold."""
+_WITH_SELECTORS = DeviceClass | ResourceClaim | ResourceClaimTemplate
 
 
 class Verdict(msgspec.Struct, rename="camel"):
@@ -42,6 +50,8 @@ class Verdict(msgspec.Struct, rename="camel"):
     nominated_node: str | None = None
     victims: list[str] = []
     """As `namespace/name`."""
+    devices: dict[str, dict[str, list[str]]] | msgspec.UnsetType = msgspec.UNSET
+    """For a pod with claims, by feasible node and claim: `request=driver/pool/device`."""
 
 
 class Explanation(msgspec.Struct):
@@ -88,6 +98,8 @@ def _restore_all_but_unbound(
     for document in ordered:
         obj = document.manifest
         try:
+            if isinstance(obj, _WITH_SELECTORS) and not document.server_written:
+                validate(with_defaults(obj))
             if not isinstance(obj, Pod):
                 restore(sim, api, obj, cause)
             elif obj.spec.node_name:
@@ -130,7 +142,26 @@ def _try_alone(scheduler: Scheduler, document: Document) -> Verdict:
         pod.owners,
         "",
     )
+    live.made_claims = given.status.made_claims if isinstance(given, Pod) else {}
+    for entry in list(unmade(live, scheduler.sim.state)):
+        if claim := from_template(live, entry, scheduler.sim.state):
+            claim.metadata.name, claim.metadata.owner_references = f"{pod.name}:{entry.name}", ()
+            restore(scheduler.sim, scheduler.api, claim, scheduler.sim.seq)
+            live.made_claims[entry.name] = claim.name
     return judge(scheduler, live)
+
+
+def _devices(pod: PodInfo, profile: Profile, nodes: list[str]) -> dict[str, dict[str, list[str]]]:
+    plugin = profile.plugins.get("DynamicResources")
+    if not isinstance(plugin, DynamicResources):
+        return {}
+    return {
+        node: {
+            claim.name: [f"{each.request}={'/'.join(each.id)}" for each in got.devices.results]
+            for claim, got in plugin.allocations(pod, plugin.nodes.row_of[node])
+        }
+        for node in nodes
+    }
 
 
 def judge(scheduler: Scheduler, live: LivePod) -> Verdict:
@@ -141,12 +172,15 @@ def judge(scheduler: Scheduler, live: LivePod) -> Verdict:
     if profile is None:
         return replace(verdict, message=no_profile(live))
     if gate := profile.gate_for(pod):
-        return replace(verdict, message=gate.reason or f"{type(gate).__name__} holds it back")
+        reason = gate.reason or gate.refusal(pod)
+        return replace(verdict, message=reason or f"{type(gate).__name__} holds it back")
     if not len(scheduler.cache.nodes):
         return replace(verdict, message=NO_NODES)
     if feasible := question.feasible(pod):
         scores = question.scores(pod, feasible) if len(feasible) > 1 else {}
         ranked = sorted(feasible, key=lambda node: (-sum(scores.get(node, {}).values()), node))
+        if live.spec.resource_claims:
+            verdict.devices = _devices(pod, profile, ranked)
         return replace(verdict, feasible=ranked, scores={n: scores[n] for n in ranked if scores})
     filters = profile.compile(pod).filters
     message, _, remedy = fail(pod, profile, filters.refused(pod) or filters.diagnose(pod))

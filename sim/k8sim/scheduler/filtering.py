@@ -14,6 +14,10 @@ from k8sim.scheduler.roster import Crowd
 from k8sim.scheduler.trial import Keeper, Trial
 
 
+class Aborted(str):
+    """A refusal that is an error, and so the whole FailedScheduling message."""
+
+
 class Diagnosis:
     """Why nodes were turned down. Mirrors FitError."""
 

@@ -28,6 +28,9 @@ GROUPS = {
     "HorizontalPodAutoscaler": "apis/autoscaling/v2",
     "PriorityClass": "apis/scheduling.k8s.io/v1",
     "Lease": "apis/coordination.k8s.io/v1",
+    "DeviceClass": "apis/resource.k8s.io/v1",
+    "ResourceClaim": "apis/resource.k8s.io/v1",
+    "ResourceSlice": "apis/resource.k8s.io/v1",
 }
 
 

@@ -12,6 +12,7 @@ import contextlib
 import gzip
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
@@ -104,7 +105,7 @@ def decision(log: TextIO, name: str) -> Json:
             scores.setdefault(entry["node"], {})[entry["plugin"]] = entry["score"]
         elif entry["msg"] == "Successfully bound pod to node":
             return {"feasible": sorted(scores) or [entry["node"]], "scores": scores}
-        elif entry["msg"].startswith("Unable to schedule pod"):
+        elif entry["msg"].startswith(("Unable to schedule pod", "Error scheduling pod")):
             return {"feasible": [], "message": entry["err"]}
     raise TimeoutError(name)
 
@@ -152,8 +153,8 @@ def record(seed: int) -> Json:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(record: Callable[[int], Json], description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path)
     parser.add_argument("seeds", nargs="+", type=int)
     args = parser.parse_args()
@@ -165,4 +166,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(record, __doc__)

@@ -4,12 +4,26 @@ Values that the object types cannot hold, such as an unknown taint effect, never
 """
 
 from k8sim.api.errors import invalid
-from k8sim.api.validation import autoscaling, batch, infrastructure, pods, policy, workloads
+from k8sim.api.validation import (
+    autoscaling,
+    batch,
+    devices,
+    infrastructure,
+    pods,
+    policy,
+    workloads,
+)
 from k8sim.api.validation.fields import Problems, missing
 from k8sim.api.validation.meta import check_metadata
 from k8sim.api.validation.updates import check_update
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.devices import (
+    DeviceClass,
+    ResourceClaim,
+    ResourceClaimTemplate,
+    ResourceSlice,
+)
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
@@ -69,6 +83,14 @@ def _check_body(obj: Manifest) -> Problems:
             yield from infrastructure.check_claim(obj.spec)
         case PersistentVolume():
             yield from infrastructure.check_volume(obj.spec)
+        case DeviceClass():
+            yield from devices.check_selectors("spec.selectors", obj.spec.selectors)
+        case ResourceSlice():
+            yield from devices.check_slice(obj)
+        case ResourceClaim():
+            yield from devices.check_device_claim("spec.devices", obj.spec.devices)
+        case ResourceClaimTemplate():
+            yield from devices.check_device_claim("spec.spec.devices", obj.spec.spec.devices)
         case StorageClass() if not obj.provisioner:
             yield missing("provisioner")
         case _ if isinstance(obj, Workload):

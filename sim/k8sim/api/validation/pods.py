@@ -37,6 +37,12 @@ def check_spec(path: str, spec: PodSpec) -> Problems:
         for source in sorted(volume.keys() - {"name"})[1:]:
             yield barred(f"{at}.{source}", "may not specify more than 1 volume type")
         yield from _check_name(f"{at}.name", str(volume.get("name", "")), volumes)
+    claims: set[str] = set()
+    for at, claim in indexed(f"{path}.resourceClaims", spec.resource_claims):
+        yield from _check_name(f"{at}.name", claim.name, claims)
+        if bool(claim.resource_claim_name) == bool(claim.resource_claim_template_name):
+            rule = "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`"
+            yield bad(at, claim, rule)
     yield from _check_containers(path, spec, volumes)
     if spec.resources:
         yield from check_pod_level(f"{path}.resources", spec, spec.resources)

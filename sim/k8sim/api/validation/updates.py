@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from k8sim.api.pod_defaults import with_containers
 from k8sim.api.validation.fields import Problems, bad, barred, immutable, indexed
 from k8sim_events.objects.batch import Job
+from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate, ResourceSlice
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.placement import Affinity, NodeSelectorTerm
 from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
@@ -71,6 +72,12 @@ def check_update(new: Manifest, old: Any) -> Problems:
             )
         case PersistentVolume() if old.spec.node_affinity:
             yield from immutable("nodeAffinity", new.spec.node_affinity, old.spec.node_affinity)
+        case ResourceClaim() | ResourceClaimTemplate():
+            yield from immutable("spec", new.spec, old.spec)
+        case ResourceSlice():
+            yield from immutable("spec.driver", new.spec.driver, old.spec.driver)
+            yield from immutable("spec.pool.name", new.spec.pool.name, old.spec.pool.name)
+            yield from immutable("spec.nodeName", new.spec.node_name, old.spec.node_name)
         case PersistentVolumeClaim():
             yield from _check_claim(new, old)
 

@@ -15,7 +15,7 @@ from k8sim_events.facts import Event
 from k8sim_events.objects import placement
 from k8sim_events.objects.meta import Model
 from k8sim_events.objects.node import HOSTNAME, Node
-from k8sim_events.objects.placement import NodeSelectorTerm
+from k8sim_events.objects.placement import NodeSelector, NodeSelectorTerm
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.selectors import Requirement
 
@@ -33,9 +33,7 @@ class NodeAffinity(Plugin):
     def pre_filter(self, pod: PodInfo) -> Filter | None:
         columns = []
         if added := self.args.added_affinity.required:
-            terms = added.node_selector_terms
-            enforced = _column(self.nodes, added, terms, lambda n: added.matches(n.name, n.labels))
-            columns.append((enforced, _ENFORCED))
+            columns.append((reached_by(self.nodes, added), _ENFORCED))
         if own := selected(self.nodes, pod.spec):
             columns.append((own, _MISMATCH))
         required = required_node_affinity(pod.spec)
@@ -90,6 +88,11 @@ def selected(nodes: NodeTable, spec: PodSpec) -> Column | None:
         for term in (required.node_selector_terms if required else [NodeSelectorTerm()])
     ]
     return _column(nodes, (labels, required), terms, lambda node: matches_node(spec, node))
+
+
+def reached_by(nodes: NodeTable, selector: NodeSelector) -> Column:
+    terms = selector.node_selector_terms
+    return _column(nodes, selector, terms, lambda node: selector.matches(node.name, node.labels))
 
 
 def _column(
