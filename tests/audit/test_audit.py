@@ -250,3 +250,11 @@ def test_nothing_recovers_when_kurl_loses_its_only_control_plane_node(shared_dat
     outages = k8sim.run(first.scenario).outages()
     assert outages["ongoing"].all()
     assert "coredns" in outages["name"]
+
+
+def test_a_workload_that_keeps_crashing_is_never_said_to_stay_down_for_a_fault():
+    flaky = deployment("flaky", sim={"run-for": "20s", "exit-code": "1"}, **on("b1"))
+    audit = k8sim.audit(NODES[2:], flaky)
+    assert [effect.subject for effect in audit.already_broken] == ["Deployment/default/flaky"]
+    assert {finding.harm for finding in audit.findings} <= {"down"}
+    assert all(finding.targets == ["b1"] for finding in audit.findings)

@@ -11,7 +11,7 @@ import argparse
 import os
 import tempfile
 import time
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from itertools import count
 from pathlib import Path
 
@@ -56,7 +56,7 @@ def cluster(nodes, pods):
 def dump(objects, folder):
     store, path = str(folder / "cluster.db"), folder / "dump.json"
     k8sim.run({"until": "0s", "cluster": objects}, store=store)
-    with path.open("w") as file, redirect_stdout(file):
+    with path.open("w") as file, redirect_stdout(file), suppress(SystemExit):
         command(["get", KINDS, "-A", "-o", "json", "--store", store])
     return path
 

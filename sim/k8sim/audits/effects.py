@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from k8sim.audits.model import Effect, Harm, Target
 from k8sim.audits.plan import DRAIN_TIMEOUT
 from k8sim.audits.serving import Serving, is_batch
 from k8sim.controllers.inferred import belongs_to_node
 from k8sim_events.analysis.summarize import why_pending
-from k8sim_events.durations import SECOND
+from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.control_plane import ControlPlaneFailed, ControlPlaneRecovered
 from k8sim_events.facts.nodes import DrainCompleted, DrainFailed, NodeFailed
@@ -19,6 +21,7 @@ from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.state import LivePod, State
 
 NO_CONTROL_PLANE = "the control plane is down, so nothing is evicted, replaced or scheduled"
+_NOT_READY = "a pod is not Ready"
 
 
 @dataclass
@@ -153,7 +156,7 @@ class Aftermath:
         if pod.phase == "Pending":
             return f"a pod has not started: {why_pending(self.state, pod)}"
         waits = (record.waiting_reason for record in pod.containers.values())
-        return f"a pod is not Ready: {next(filter(None, waits), pod.reason or pod.phase)}"
+        return f"{_NOT_READY}: {next(filter(None, waits), pod.reason or pod.phase)}"
 
 
 def beyond(effects: Iterable[Effect], anyway: Sequence[Effect]) -> Iterator[Effect]:
@@ -167,7 +170,12 @@ def beyond(effects: Iterable[Effect], anyway: Sequence[Effect]) -> Iterator[Effe
             if _lack(effect) > _lack(before):
                 yield effect
         elif effect.down_seconds > before.down_seconds:
-            yield effect
+            # That it is down at the end is no news if it is so anyway, or keeps crashing.
+            usual_end = before.outages and (
+                before.harm == effect.harm or effect.why.startswith(_NOT_READY)
+            )
+            why = f"{format_duration(round(before.down_seconds) * SECOND)} down with no fault"
+            yield replace(effect, harm="down", why=why) if usual_end else effect
 
 
 def _lack(effect: Effect) -> int:
