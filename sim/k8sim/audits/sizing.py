@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
 from k8sim.manifests.gaps import counted
+from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.parallel import Crash
 from k8sim.parallel import workers as pool_of
 from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
-from k8sim.scenario.model import MOST_NODES, NodePool, Scenario
+from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
 from k8sim_events.analysis.summary import Line, some
