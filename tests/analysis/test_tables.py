@@ -46,6 +46,7 @@ def eventful(store=None):
             job("batch"),
         ],
         ("1m", "drain n1"),
+        load=[{"workload": "deployment/web", "rate": 10}],
         store=store,
     )
 

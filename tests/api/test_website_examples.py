@@ -6,7 +6,7 @@ import k8sim
 from k8sim_events.facts.run import StepFailed
 from tests.support import events, node
 
-# The real API server refuses these and no others, for the namespace that their page creates first.
+# The real API server refuses these, for the namespace that their page creates first, and one more.
 REFUSED = {
     "pods/qos/qos-pod": "qos-example",
     "pods/resource/cpu-request-limit": "cpu-example",
@@ -26,5 +26,7 @@ def test_each_example_runs_or_is_refused_as_by_the_real_server(shared_data):
         missing = REFUSED.get(re.sub(r"(-\d)?\.yaml", "", name))
         if missing:
             assert failures[0].endswith(f'namespaces "{missing}" not found'), name
+        elif name == "controllers/hpa-rs.yaml":
+            assert failures[0].endswith("apiVersion must specify API group")
         else:
             assert not failures, name

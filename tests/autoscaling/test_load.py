@@ -121,6 +121,7 @@ def test_steps_start_from_nothing_and_can_be_scaled_and_repeated():
     [
         "time,value\n0s,10\n1m30s,2.5\n",
         'Time,"req/s"\r\n\r\n0, 1e1\r\n"90",2.50\r\n,\r\n',
+        "note,value,time,\nx,10,0,\ny,2.5,90,\n",
         "time,value\n1700000000,10\n1700000090,2.5",
         "time,value\n2026-03-01 09:00:00,10\n2026-03-01T10:01:30+01:00,2.5\n",
     ],
@@ -171,6 +172,7 @@ def test_the_azure_inference_traces_read_as_published(
         ("time,value\n0,-1\n", "'-1' is not a number from 0"),
         ("time,value\n01/02/2026,1\n", "is not a time"),
         ("time,value\n1700000000000,1\n", "taken as seconds"),
+        ("time,value\n46082.375,1\n", "may be a spreadsheet's date"),
         ("time,value\n60,1\n60,2\n", "line 3: its time must be later"),
         ("time,value\n60,1\n2026-01-01,2\n", "in the same way as the first"),
     ],

@@ -1,4 +1,4 @@
-"""Load curves from CSV files, whose first column is the time."""
+"""Load curves from CSV files."""
 
 import csv
 import io
@@ -18,6 +18,8 @@ MOST_ROWS = 5_000_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SERIAL_DATE = re.compile(r"[3-5][0-9]{4}(?:\.[0-9]*)?")
+_TIME_NAMES = ("time", "timestamp")
 _UNIX_TIMES = 10**9, 10**11
 """In seconds, from the year 2001. Anything smaller is on the scenario's clock."""
 
@@ -58,7 +60,7 @@ def arrivals(text: str, path: str, every: int, column: str = "") -> Steps:
 
 
 def _rows(text: str, column: str | None, most: int) -> Iterator[Row]:
-    """With `column` at None the value is in the second of two; with "", it is 1."""
+    """With `column` at None the header must show which is the value; with "", each value is 1."""
     if text.count("\n") > most + 1:
         raise InputError(f"it passes the limit of {most:,} rows; thin it out")
     reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True, strict=True)
@@ -66,15 +68,17 @@ def _rows(text: str, column: str | None, most: int) -> Iterator[Row]:
     first = None
     try:
         header = next(filled, [])
-        place = _place(header, column) if header else None
+        when, what = _places(header, column) if header else (0, None)
         for cells in filled:
             if len(cells) != len(header):
                 raise InputError(f"it has {len(cells)} cells, and the header has {len(header)}")
-            value = 1 if place is None else _value(cells[place])
-            row = Row(reader.line_num, *_time(cells[0]), value)
+            time = cells[when]
+            row = Row(reader.line_num, *_time(time), 1 if what is None else _value(cells[what]))
+            if first is None and _SERIAL_DATE.fullmatch(time):
+                raise InputError(f"{time} may be a spreadsheet's date; write a date, or {time}s")
             first = first or row
             if row.on_calendar != first.on_calendar:
-                raise InputError(f"write {cells[0]!r} in the same way as the first row's time")
+                raise InputError(f"write {time[:40]!r} in the same way as the first row's time")
             yield row
     except (InputError, csv.Error) as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
@@ -82,20 +86,26 @@ def _rows(text: str, column: str | None, most: int) -> Iterator[Row]:
         raise InputError("it has no rows; write a header such as time,value and then the rows")
 
 
-def _place(header: list[str], column: str | None) -> int | None:
-    shown = ", ".join(repr(name[:40]) for name in header[:8])
+def _places(header: list[str], column: str | None) -> tuple[int, int | None]:
+    """Of the time and of the value."""
     if header[0][:1].isdigit():
         raise InputError("the header is missing; put one first, such as time,value")
-    if column is None and len(header) < 2:
+    when = next((n for n, name in enumerate(header) if name.lower() in _TIME_NAMES), 0)
+    if column == "":
+        return when, None
+    others = [n for n, name in enumerate(header) if n != when and name]
+    found = [n for n in others if header[n].lower() == (column or "value").lower()]
+    if len(chosen := found if found or column else others) == 1:
+        return when, chosen[0]
+    shown = ", ".join(repr(name[:40]) for name in header[:8])
+    if column:
+        raise InputError(f"exactly one column must be {column!r}; there are {shown}")
+    if not others:
         raise InputError(f"the header must be like time,value, with a comma; it is {shown}")
-    if column is None and len(header) > 2:
-        raise InputError(
-            f"say which of {shown} is the rate, with `column`; "
-            "if each row is a request, give the file as `arrivals`"
-        )
-    if column and header[1:].count(column) != 1:
-        raise InputError(f"exactly one column after the time must be {column!r}; there are {shown}")
-    return 1 if column is None else header.index(column, 1) if column else None
+    raise InputError(
+        f"say which of {shown} is the rate, with `column`; "
+        "if each row is a request, give the file as `arrivals`"
+    )
 
 
 def _value(cell: str) -> float:

@@ -20,7 +20,7 @@ from typing import Any
 from tests.conformance.reference.observe import Json, observe
 
 HERE = Path(__file__).resolve().parent.parent
-KINDS = "pods,nodes,deployments,poddisruptionbudgets"
+KINDS = "pods,nodes,deployments,poddisruptionbudgets,horizontalpodautoscalers"
 
 
 def run(cli: list[str], *args: object) -> str:

@@ -37,6 +37,7 @@ SPECS = [
     {"behavior": {}},
     {"behavior": {"scaleUp": {"tolerance": "0.05", **policy(1, 60)}}},
     {"minReplicas": 5},
+    {"scaleTargetRef": {"kind": "ReplicaSet", "name": "web"}},
     {"maxReplicas": 0},
     {"scaleTargetRef": {"kind": "", "name": "a/b"}},
     {"behavior": {"scaleUp": {"stabilizationWindowSeconds": 4000, **policy(0, 2000)}}},

@@ -7,28 +7,23 @@ import altair as alt
 import polars as pl
 
 from k8sim.report.plots import style
+from k8sim.report.plots.replicas import REF, choose
 from k8sim.report.plots.style import TimeAxis, microseconds
 from k8sim_events.analysis import Run
-from k8sim_events.analysis.replicas import names
-from k8sim_events.errors import InputError
 
 TITLE = "Load, and the pods that serve it"
 _WORKLOADS = 3
 _BUCKETS = 360
 _SERIES = {"served": style.BLUE, "unserved": style.RED, "serving pods": style.INK}
-_REF = pl.concat_str("kind", "namespace", "name", separator="/")
 
 
 def chart(run: Run, wanted: Sequence[str]) -> alt.TopLevelMixin:
     ranked = run.requests().sort("unserved", "requests", descending=True, maintain_order=True)
-    refs = ranked.select(_REF).to_series().to_list()
-    if unknown := [key for key in wanted if not any(names(key, ref) for ref in refs)]:
-        raise InputError(f"no workload with a load is called {unknown[0]!r}; requests() lists them")
+    refs, shown = choose(ranked, wanted, _WORKLOADS, "requests")
     if not refs:
         return style.nothing(TITLE, "The scenario has no `load`.")
-    shown = [ref for ref in refs if any(names(key, ref) for key in wanted)] or refs[:_WORKLOADS]
     axis = TimeAxis(run.info.end_us)
-    rows = run.load().with_columns(ref=_REF, time_us=microseconds("time"))
+    rows = run.load().with_columns(ref=REF, time_us=microseconds("time"))
     panels = [p for ref in shown for p in _panels(ref, _thinned(rows.filter(ref=ref), axis), axis)]
     cut = not wanted and len(refs) > len(shown)
     notes = [f"The {len(shown)} worst served of {len(refs):,} workloads."] * cut

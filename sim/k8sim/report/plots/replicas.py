@@ -19,21 +19,18 @@ _PANELS = 6
 _BUCKETS = 240
 _STEPS_LISTED = 12
 _SERIES = {"serving": style.BLUE, "believed Ready": style.ORANGE, "desired": style.INK}
-_REF = pl.concat_str("kind", "namespace", "name", separator="/", ignore_nulls=True)
+REF = pl.concat_str("kind", "namespace", "name", separator="/", ignore_nulls=True)
 
 
 def chart(run: Run, wanted: Sequence[str]) -> alt.TopLevelMixin:
     ranked = run.availability().sort(
         pl.col("kind") == "Service", "availability", "capacity", "name", nulls_last=True
     )
-    refs = ranked.select(_REF).to_series().to_list()
-    if unknown := [key for key in wanted if not any(names(key, ref) for ref in refs)]:
-        raise InputError(f"no workload is called {unknown[0]!r}; availability() lists them")
+    refs, shown = choose(ranked, wanted, _PANELS, "availability")
     if not refs:
         return style.nothing(TITLE, "The run has no workloads.")
-    shown = [ref for ref in refs if any(names(key, ref) for key in wanted)] or refs[:_PANELS]
     axis = TimeAxis(run.info.end_us)
-    counts = run.replicas().with_columns(ref=_REF, time_us=microseconds("time"))
+    counts = run.replicas().with_columns(ref=REF, time_us=microseconds("time"))
     steps, failures = _steps(run, axis), _failures(run, axis)
     panels = [
         _panel(ref, _thinned(counts.filter(ref=ref), axis), axis, steps, failures, ref == shown[-1])
@@ -52,6 +49,16 @@ def chart(run: Run, wanted: Sequence[str]) -> alt.TopLevelMixin:
     if not wanted and len(refs) > len(shown):
         notes.append(f"The {len(shown)} worst of {len(refs):,} workloads and Services.")
     return style.finished(alt.vconcat(*panels, spacing=12), TITLE, notes)
+
+
+def choose(
+    ranked: pl.DataFrame, wanted: Sequence[str], most: int, table: str
+) -> tuple[list[str], list[str]]:
+    """The refs of all its workloads, and of those `wanted`: by default, the first few."""
+    refs = ranked.select(REF).to_series().to_list()
+    if unknown := [key for key in wanted if not any(names(key, ref) for ref in refs)]:
+        raise InputError(f"no workload is called {unknown[0]!r}; {table}() lists them")
+    return refs, [ref for ref in refs if any(names(key, ref) for key in wanted)] or refs[:most]
 
 
 def _thinned(counts: pl.DataFrame, axis: TimeAxis) -> pl.DataFrame:
