@@ -152,6 +152,12 @@ def test_a_pod_group_without_the_plugin_is_named():
     assert "enable Coscheduling" in notice.message
 
 
+def test_another_projects_pod_group_is_named_too():
+    theirs = obj("PodGroup", "a", "scheduling.volcano.sh/v1beta1", spec={"minMember": 2})
+    [notice] = events(play([node("n"), theirs], scheduler=with_gangs()), NoticeRaised)
+    assert "its pods are scheduled one by one" in notice.message
+
+
 def test_a_minimum_that_is_no_number_is_refused():
     with pytest.raises(InputError, match=r"Pod/default/a0 .*min-available is 'many'"):
         Rig(node("n"), member("a0", "a", "many"), config=with_gangs())

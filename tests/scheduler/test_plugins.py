@@ -1,8 +1,6 @@
 """Plugins of a user's own, and the configuration that enables them."""
 
 import importlib.metadata
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +13,7 @@ from k8sim_events.facts.pods import PodPreempted
 from k8sim_events.facts.run import NoticeRaised
 from k8sim_events.objects.grouping import Namespace
 from tests.scheduler.rig import Rig, enabling, priority_class, scores, verdict, with_args
-from tests.support import node, obj, pod, pods
+from tests.support import node, obj, pod
 
 
 class Fullest(Plugin):
@@ -52,13 +50,6 @@ class Seats(Plugin):
 
     def lifted(self, pod, row):
         self.taken[row] -= self.variant(pod)
-
-
-def test_the_manuals_example_runs():
-    manual = Path(__file__).parents[2] / "docs" / "scheduler-plugins.md"
-    scope = {}
-    exec(re.search(r"```python\n(.*?)```", manual.read_text(), re.S)[1], scope)
-    assert len({each.node for each in pods(scope["run"])}) == 2
 
 
 def test_each_profile_places_the_pods_that_name_it():

@@ -5,16 +5,18 @@ nowhere, or when one has waited too long. Upstream then retries on a clock; here
 until something happens that could help it.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from k8sim.gang.groups import Gang, group_name, needs_of
+from k8sim.gang.groups import Gang, Lack, group_name, needs_of
+from k8sim.gang.room import least_requests, places_for, shortage
 from k8sim.plugins import MINUTE, SECOND, Filter, Plugin, PodInfo, Wait
 from k8sim_events.facts import Event, nodes, objects, pods
 from k8sim_events.objects.meta import Model
-from k8sim_events.objects.pod_group import PodGroup, PodGroupSpec
-from k8sim_events.objects.quantity import amounts
+from k8sim_events.objects.pod_group import PodGroup
 from k8sim_events.state import LivePod
 
 _LONGEST_WAIT = 15 * MINUTE
@@ -71,7 +73,7 @@ class Coscheduling(Plugin):
             return ""
         if len(gang.members) < needs.min_member:
             return f"pod group {gang.name} has fewer than its {needs.min_member} pods"
-        return gang.setback or self._shortage(gang, needs)
+        return gang.setback or ("" if gang.waiting else shortage(self, gang, needs))
 
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         return False  # a gang is woken through one member, who calls the rest
@@ -112,9 +114,12 @@ class Coscheduling(Plugin):
             self._call_members(gang, pod)
             return
         self._give_up(gang, f"pod group {gang.name} has no room for {needs.min_member} pods")
-        profile = self.scheduler.profile_of(pod)
-        if profile and profile.lets_preempt(pod):
-            gang.may_preempt_below = pod.priority
+        if profile := self.scheduler.profile_of(pod):
+            gang.lack = Lack(
+                pods=needs.min_member - len(gang.placed),
+                requests=tuple(least_requests(gang, profile.needs(pod)).items()),
+                reach=pod.priority if profile.lets_preempt(pod) else None,
+            )
         for member in gang.members.values():
             if member.nominated_node:  # to be refused, which ends the nomination
                 self.scheduler.retry(member)
@@ -129,16 +134,6 @@ class Coscheduling(Plugin):
             what = "lost the room of a pod" if early else "did not gather in time"
             self._give_up(gang, f"pod group {gang.name} {what}")
             gang.minds_other_pods |= early  # the pod that took the room is yet to be bound
-
-    def _shortage(self, gang: Gang, needs: PodGroupSpec) -> str:
-        """`minResources` is held against the whole cluster. Mirrors CheckClusterResource."""
-        if gang.waiting or not needs.min_resources:
-            return ""
-        for name, wanted in amounts(needs.min_resources).items():
-            held = sum(gang.members[ref].shape.requests.get(name, 0) for ref in gang.placed)
-            if self.nodes.free(name, self.nodes.in_order()).sum() + held < wanted:
-                return f"too little {name} is free for the minResources of pod group {gang.name}"
-        return ""
 
     def _call_members(self, gang: Gang, first: PodInfo) -> None:
         """At the start of a round. Mirrors ActivateSiblings."""
@@ -184,7 +179,7 @@ class Coscheduling(Plugin):
         self._hindered.pop(gang, None)
         if gang in self._backing_off:
             return
-        gang.setback, gang.may_preempt_below, gang.revived_by = "", None, cause
+        gang.setback, gang.lack, gang.revived_by = "", None, cause
         for member in gang.members.values():
             if not (member.node or member.spec.scheduling_gates or member.ref in gang.placed):
                 self.scheduler.retry(member, cause)
@@ -222,12 +217,24 @@ class Coscheduling(Plugin):
 
     def _help_others(self, event: Event, pod: LivePod) -> None:
         """A pod that leaves makes room. One that comes or starts to go matters only to rules."""
+        if not self._resting:
+            return
         makes_room = isinstance(event, pods.PodFinished | pods.PodRemoved)
+        places = cache(lambda requests: places_for(self, dict(requests)))
         for gang in list(self._resting):
-            if gang.may_preempt_below is not None and pod.shape.priority < gang.may_preempt_below:
-                continue
-            if makes_room or gang.minds_other_pods:
+            if (makes_room or gang.minds_other_pods) and self._may_help(pod, gang.lack, places):
                 self._revive(gang, event.seq)
+
+    def _may_help(self, pod: LivePod, lack: Lack | None, places: Callable[[Any], float]) -> bool:
+        if lack is None:
+            return True
+        if lack.reach is not None and pod.shape.priority < lack.reach:
+            return False  # it could have been preempted; to try again would preempt without end
+        # Counting first spares a round for each of many queued gangs, whenever a pod ends.
+        more_to_come = self._holding or (
+            lack.reach is not None and self.cache.has_pods_below(lack.reach)
+        )
+        return bool(more_to_come) or places(lack.requests) >= lack.pods
 
     def _object_changed(self, event: Event, record: Any) -> None:
         if isinstance(record, PodGroup):

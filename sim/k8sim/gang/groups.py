@@ -1,7 +1,7 @@
 """Which gang a pod is in and what the gang needs, by the conventions of Coscheduling."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from k8sim.plugins import PodInfo, Scheduler
 from k8sim_events.errors import InputError
@@ -16,6 +16,16 @@ NAME = "pod-group.scheduling.sigs.k8s.io/name"
 MIN_AVAILABLE = "pod-group.scheduling.sigs.k8s.io/min-available"
 """The older pair of labels, which needs no PodGroup."""
 _FORMER_GROUP = "pod-group.scheduling.sigs.k8s.io"
+
+
+class Lack(NamedTuple):
+    """What a gang found no room for."""
+
+    pods: int
+    requests: tuple[tuple[str, int], ...]
+    """Of each of them, at least."""
+    reach: int | None
+    """The priority below which it may preempt."""
 
 
 @dataclass(eq=False)
@@ -38,8 +48,7 @@ class Gang:
     """Whether it can be helped by a pod that comes, as well as by one that goes."""
     setback: str = ""
     """Why the last round was given up. No other begins until the cluster changes."""
-    may_preempt_below: int | None = None
-    """It failed even with these priorities to preempt, so what their pods do cannot help."""
+    lack: Lack | None = None
 
 
 def group_name(pod: LivePod) -> str:

@@ -31,7 +31,8 @@ KINDS = {
     "CSIStorageCapacity": "storage never runs out",
     "NodePool": "no nodes are added or removed for it",
     "Provisioner": "no nodes are added or removed for it",
-    "PodGroup": "its pods are scheduled one by one",
+    "PodGroup.scheduling.volcano.sh": "its pods are scheduled one by one",
+    "PodGroup.scheduling.run.ai": "its pods are scheduled one by one",
     "ClusterQueue": "Jobs do not wait for its quota",
 }
 """Kinds that are left out, with what follows. Other kinds are only counted."""

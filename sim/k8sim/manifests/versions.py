@@ -37,7 +37,7 @@ _THEIR_OTHER_KINDS = (
         "Ingress",
     ),
     *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
-    *("Scale", "Secret", "ServiceAccount", "Status", "Workload", "PodGroup"),
+    *("Scale", "Secret", "ServiceAccount", "Status", "Workload"),
     *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
     "DeviceTaintRule",
 )
