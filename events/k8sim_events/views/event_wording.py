@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from k8sim_events.facts import Event, containers, jobs, nodes, objects, pods, policy, workloads
 from k8sim_events.facts.autoscaling import AutoscalerAssessed, AutoscalerRescaled
+from k8sim_events.facts.descheduler import PodDescheduled
+from k8sim_events.facts.node_autoscaler import ScaleDownFailed, ScaleDownStarted, ScaleUpBlocked
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import split_ref
@@ -75,6 +77,25 @@ def _created(event: pods.PodCreated, pod: LivePod, state: State) -> Remarks:
 @remarks.register
 def _unschedulable(event: pods.PodUnschedulable, pod: LivePod, state: State) -> Remarks:
     yield Remark(pod, WARNING, "FailedScheduling", _scheduler(pod), event.message)
+
+
+@remarks.register
+def _no_scale_up(event: ScaleUpBlocked, pod: LivePod, state: State) -> Remarks:
+    yield Remark(pod, NORMAL, "NotTriggerScaleUp", "cluster-autoscaler", f"pod {event.story()}")
+
+
+@remarks.register
+def _scale_down(event: ScaleDownStarted | ScaleDownFailed, node: Node, state: State) -> Remarks:
+    kind, reason, message = NORMAL, "ScaleDown", "marked the node as toBeDeleted/unschedulable"
+    if isinstance(event, ScaleDownFailed):
+        kind, reason, message = WARNING, "ScaleDownFailed", f"failed to drain: {event.reason}"
+    yield Remark(node, kind, reason, "cluster-autoscaler", message)
+
+
+@remarks.register
+def _descheduled(event: PodDescheduled, pod: LivePod, state: State) -> Remarks:
+    message = f"pod eviction from {pod.node} node by sigs.k8s.io/descheduler"
+    yield Remark(pod, NORMAL, event.plugin, "sigs.k8s.io.descheduler", message)
 
 
 @remarks.register

@@ -91,7 +91,9 @@ class Planner:
         touched, observer.touched = observer.touched, {}
         verify = verify or observer.budget_news > self._seen
         verify = verify or any(
-            name in touched or not touched.keys().isdisjoint(each.homes.values())
+            name in touched
+            or not touched.keys().isdisjoint(each.homes.values())
+            or self.spare(each.group) <= 0
             for name, each in self.unneeded.items()
         )
         if observer.news > self._seen:

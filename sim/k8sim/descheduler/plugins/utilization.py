@@ -34,7 +34,7 @@ class _Usage:
         levels = np.array([thresholds.get(name, np.nan) for name in self.names])
         if deviation:
             levels = np.clip(self.percent.mean(axis=1) + deviation * levels, 0, 100)
-        return np.nan_to_num(levels[:, None], nan=100)
+        return np.where(np.isnan(levels), 100, levels).reshape(-1, 1)
 
     def within(self, levels: Array) -> Mask:
         return np.asarray((self.percent <= levels).all(axis=0))
