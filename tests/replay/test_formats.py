@@ -142,7 +142,7 @@ EXPECTED = [("a", 0, 90, 500, 1536), ("b", 30, 40, 2000, 512)]
     [
         "name,time,duration,cpu,memory\na,0,90,0.5,1.5Gi\nb,30,10,2,512Mi\n",
         "\ufeffName, Time ,Duration,CPU,Memory\r\nA,0s,1m30s,500m,1536Mi\r\n\r\nB,30,10,2,512Mi",
-        "My tasks\n\nname;time;end;cpu;memory\na;0;90;0,5;1.5Gi\nb;30;40;2;512Mi\n;;;;\n",
+        "My tasks\n\nname;time;end;cpu;memory\na;0;90;0,5;1.5Gi\nb;30;40;2;512Mi\n;;;;\nTotal;30;130;2,5;2Gi",
         "name\ttime\tduration\tcpu\tmemory\na\t2026-03-01 10:00:00\t90\t.5\t1.5Gi\n"
         "b\t2026-03-01T11:00:30+01:00\t10\t2\t512Mi\n",
         '{"name":"a","time":1772359200,"duration":90,"cpu":0.5,"memory":"1.5Gi"}\n'
@@ -185,6 +185,7 @@ def test_parquet_columns_are_mapped_with_their_units(tmp_path, one_node):
         ("csv p.csv --columns tim=x", "did you mean 'time'"),
         ("csv p.csv --columns time=creation_time,cpu=name", "in 1, cpu cannot be read"),
         ("csv p.csv --columns time=creation_time,cpu=cpu_milli,memory=memory_mib", "its unit"),
+        ("csv vague.csv", "1.698 could have a decimal point or a thousands separator"),
         ("openb n.csv p.csv --sample 2", "sample"),
         ("openb n.csv p.csv --from 1h", "after the end"),
         ("openb n.csv p.csv --loop", "give `until`"),
@@ -195,6 +196,7 @@ def test_parquet_columns_are_mapped_with_their_units(tmp_path, one_node):
 def test_a_mistake_is_named(cli, write, arguments, message):
     write("n.csv", OPENB_NODES, "n,8000,8192,0,")
     write("p.csv", OPENB_PODS, "a,1,1,0,0,,0,5")
+    write("vague.csv", "time;duration;cpu", "0;1.698;0,5")
     code, _, error = cli("replay", *arguments.split())
     assert code == 2
     assert message in error

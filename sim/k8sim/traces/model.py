@@ -97,8 +97,11 @@ def conform(frame: pl.LazyFrame | None, columns: dict[str, Column]) -> pl.LazyFr
 def object_name(text: pl.Expr) -> pl.Expr:
     """The nearest thing that is valid as both an object's name and a label's value."""
     plain = text.str.to_lowercase().str.replace_all("[^a-z0-9-]+", "-")
-    name = plain.str.slice(-50).str.strip_chars("-")
-    return pl.when(name == "").then(pl.lit("x")).otherwise(name)
+    name = plain.str.slice(0, 44).str.strip_chars("-")
+    # Where letters are lost, a number keeps different texts apart.
+    lossy = (name == "") | text.str.contains("[^ -~]|.{45}")
+    marked = pl.concat_str(name, text.hash(0) % 10**9, separator="-").str.strip_chars("-")
+    return pl.when(lossy).then(marked).otherwise(name)
 
 
 def distinct(name: pl.Expr) -> pl.Expr:

@@ -16,6 +16,9 @@ LARGEST = 2.0**62
 _HEAD_BYTES = 2**16
 _LARGEST_WHOLE = 512 * 2**20
 _SEPARATORS = ",;\t|"
+_GROUPED = re.compile(r"\b[1-9][0-9]{0,2}\.[0-9]{3}\b")
+_POINT = re.compile(r"(?:\b0\.[0-9]+|[0-9]\.(?:[0-9]{1,2}|[0-9]{4,}))[;\r\n]")
+"""A point that can only be a decimal one."""
 
 
 @contextmanager
@@ -84,6 +87,8 @@ class Table:
             column = pl.col(found[heading(name)])
             if schema[found[heading(name)]] == pl.Duration:
                 column = column.dt.total_microseconds() / 1e6
+            elif schema[found[heading(name)]] == pl.Struct:
+                column = column.struct.json_encode()
             return column.cast(pl.String).str.strip_chars().replace("", None)
 
         rows = frame.with_columns(**{name: text(name) for name in wanted}).select(*wanted)
@@ -145,16 +150,20 @@ class Table:
             return pl.read_json(whole(file), infer_schema_length=None).lazy()
         skip, separator = self._layout(text.split("\n")[:30], columns, header)
         self._decimal_comma = separator == ";"
+        if self._decimal_comma and (found := _GROUPED.search(text)) and not _POINT.search(text):
+            raise InputError(
+                f"{file.name}: {found[0]} could have a decimal point or a thousands separator; "
+                "save the file without thousands separators, and with commas between cells"
+            )
         return pl.scan_csv(
             file.path,
             separator=separator,
             skip_lines=skip,
             has_header=header,
-            new_columns=None if header else columns,
+            with_column_names=None if header else lambda names: [*columns, *names[len(columns) :]],
             infer_schema=False,
             encoding="utf8-lossy",
             null_values=["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "\\N"],
-            comment_prefix="#",
             truncate_ragged_lines=True,
             glob=False,
         )
@@ -173,7 +182,7 @@ class Table:
         if header:
             return max(splits, key=lambda key: len(wanted & set(map(heading, splits[key]))))
         for key, cells in splits.items():
-            if len(cells) == len(columns):
+            if len(cells) >= len(columns) and not any(cells[len(columns) :]):
                 return key
         widest = max(map(len, splits.values()))
         raise self.refusal(f"it has {widest} columns, and not {len(columns)}")

@@ -74,7 +74,11 @@ def read(files: Sequence[File], trace: Trace, seed: int, remarks: Remarks) -> Co
         histories(events)
         .group_by("life", maintain_order=True)
         .agg(
-            pl.col("time", "job", "index", "priority", "cpu", "memory", "apart").first(),
+            pl.col("time", "job", "index", "priority").first(),
+            *(
+                pl.coalesce(pl.col(name).filter(runs).first(), pl.col(name).first())
+                for name in ("cpu", "memory", "apart")
+            ),
             ran=pl.when(runs).then(pl.col("until") - _TIME).sum(),
             first_run=pl.when(runs).then(_TIME).min(),
             ends=_TYPE.last() > EVICT,
@@ -92,7 +96,7 @@ def read(files: Sequence[File], trace: Trace, seed: int, remarks: Remarks) -> Co
     )
     remarks.notices.append(
         "A task runs for as long as Borg ran it in all, which is 0s if it was killed while pending,"
-        " and asks for what it was first submitted with, which may be nothing. Disk, scheduling"
+        " and asks for what it had when it first ran, or was submitted. Disk, scheduling"
         " classes, updates and the machines that Borg chose are not replayed."
     )
     return Contents(last_time(events, "time"), nodes, tasks, scale=SCALE)

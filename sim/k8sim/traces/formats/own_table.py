@@ -69,10 +69,10 @@ def _rows(
     table.rows = table.rows.select(**{name: pl.col(theirs[name]) for name in ours})
     with located("columns"):
         values = {name: _value(table, name, units[name]) for name in ours}
-    faults = {}
+    faults = {"it is a total": pl.col("name").str.contains("(?i)^(grand )?(totals?|sum):?$")}
     if noun == "task":
         gpus = pl.col("gpus")
-        faults = {
+        faults |= {
             "it ends before it arrives": pl.col("end") < pl.col("time"),
             "it shares more than one GPU": (gpus > 1000) & (gpus % 1000 != 0),
             "priority is beyond a billion": pl.col("priority").abs() > 10**9,
@@ -114,8 +114,13 @@ def _parsed(table: Table, name: str, per_unit: float, parse: Callable[[str], int
             return float(parse(text))
         return None
 
+    def each_once(texts: pl.Series) -> pl.Series:
+        parsed = {text: attempt(text) for text in texts.drop_nulls().unique()}
+        return texts.replace_strict(parsed, default=None, return_dtype=pl.Float64)
+
     number = table.number(name)
-    spelt = pl.when(number.is_null()).then(name).map_elements(attempt, pl.Float64)
+    texts = pl.when(number.is_null()).then(name)
+    spelt = texts.map_batches(each_once, pl.Float64, is_elementwise=True)
     value = pl.coalesce(number * per_unit, spelt)
     return pl.when(value.is_between(0, LARGEST)).then(value)
 
