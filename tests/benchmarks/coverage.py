@@ -41,17 +41,19 @@ def drawn():
         print(f"{name:20}", *(f"{coverage(name, each):6.1%}" for each in expected))
 
 
-def simulated(studies):
-    for needed, mtbf, days in ((2, 9, 100), (1, 9, 100)):
-        scenario, truth = pinned(3, mtbf, 1, days), k_of_n(needed, 3, mtbf, 1, days)
+def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10))):
+    for needed, days, trials in cases:
+        scenario, truth = pinned(3, 9, 1, days), k_of_n(needed, 3, 9, 1, days)
         rows = [
-            k8sim.study(scenario, 10, seed=seed, minimum=needed).availability().row(0, named=True)
+            k8sim.study(scenario, trials, seed=seed, minimum=needed)
+            .availability()
+            .row(0, named=True)
             for seed in range(studies)
         ]
         held = np.mean([row["low"] <= truth <= row["high"] for row in rows])
         mean, outages = (np.mean([row[key] for row in rows]) for key in ("availability", "outages"))
         print(
-            f"{needed} of 3, {10 * outages:.1f} outages in a study: {held:.1%} of {studies} "
+            f"{needed} of 3, {trials} trials, {trials * outages:.1f} outages in a study: {held:.1%} of {studies} "
             f"studies hold {truth:.6f}; their mean is {mean:.6f}"
         )
 

@@ -192,7 +192,7 @@ def test_plots_show_the_tables_figures(study):
         study.plot.availability("db")
 
 
-def test_the_documented_query_reads_trials(tmp_path):
+def test_sql_reads_a_trials_summary(tmp_path):
     study = k8sim.study(SHAKY, 3, store=tmp_path / "s.db")
     query = "SELECT summary ->> '$.availability[0]' FROM trials WHERE NOT crashed ORDER BY seed"
     with closing(sqlite3.connect(tmp_path / "s.db")) as database:
@@ -203,7 +203,7 @@ def test_the_documented_query_reads_trials(tmp_path):
 def test_many_studies_write_the_same_trials_at_once(server, request, tmp_path):
     store = request.getfixturevalue("postgres_url") if server else tmp_path / "s.db"
     with ThreadPoolExecutor(4) as pool:
-        done = list(pool.map(lambda n: k8sim.study(SHAKY, n, store=store), [3, 4, 4, 5]))
+        done = list(pool.map(lambda n: k8sim.study(SHAKY, n, store=store, workers=1), [3, 4, 4, 5]))
     assert sorted(each.info.id for each in done) == [1, 2, 3, 4]
     for each in done:
         assert k8sim.open_study(store, each.info.id).records() == each.records()

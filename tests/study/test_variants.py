@@ -3,8 +3,8 @@ import pytest
 import k8sim
 from k8sim.runs import play
 from k8sim.studies.variants import parse_axis, variants_of
-from tests.study.cases import REPLICAS, SHAKY
-from tests.support import deployment, pods
+from tests.study.cases import POOL, REPLICAS, SHAKY
+from tests.support import deployment, pods, workload
 
 MAIN = "deployment/web:spec.template.spec.containers.main"
 SPREAD = {
@@ -71,16 +71,16 @@ def test_a_variant_changes_the_schedulers_configuration():
     assert [len({pod.node for pod in started(each)}) for each in found.values()] == [3, 1]
 
 
-def test_a_variant_of_a_dump_is_rolled_out_before_the_clock_starts(cli, tmp_path):
-    k8sim.run(SHAKY | {"faults": []}, store="dump.db")
-    (tmp_path / "dump.json").write_text(
-        cli("get", "no,deploy,rs,po", "-o", "json", "--store", "dump.db")[1]
-    )
-    big = {REPLICAS: 2, f"{MAIN}.resources.requests.cpu": "2"}
-    found = grid({"size": {"big": big}}, cluster=["dump.json"])
-    assert [(pod.shape.requests["cpu"], pod.serving) for pod in started(found["big"])] == [
-        (2000, True)
-    ] * 2
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_a_variant_of_a_dump_is_rolled_out_before_the_clock_starts(cli, tmp_path, kind):
+    k8sim.run({"until": "1m", "cluster": [POOL, workload(kind, "web", 2)]}, store="dump.db")
+    _, dump, _ = cli("get", "no,deploy,sts,rs,po", "-o", "json", "--store", "dump.db")
+    (tmp_path / "dump.json").write_text(dump)
+    path = f"{kind}/web:spec.template.spec.containers.0.resources.requests.cpu"
+    after = started(grid({path: ["2"]}, cluster=["dump.json"])["cpu=2"])
+    assert [(pod.shape.requests["cpu"], pod.serving) for pod in after] == [(2000, True)] * 2
+    with pytest.raises(k8sim.InputError, match="replicas"):
+        grid({f"{kind}/web:spec.replicas": [-1]}, cluster=["dump.json"])
 
 
 @pytest.mark.parametrize(

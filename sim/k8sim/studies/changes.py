@@ -1,6 +1,7 @@
 """One change to a scenario or to its manifests: a path, and the value to merge in there."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from k8sim.api import Refused
+from k8sim.api.defaults import with_defaults
+from k8sim.api.validation import validate
 from k8sim.kubectl.merging import merge_patch
 from k8sim.kubectl.patch_fields import check_fields
 from k8sim.manifests import Bundle, Document, did_you_mean
@@ -15,10 +19,14 @@ from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.load import Files, inline_bundle
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import find_kind
+from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.redaction import redact_json
+from k8sim_events.objects.selectors import LabelSelector
+from k8sim_events.objects.workloads import DaemonSet, Deployment, StatefulSet, Workload
 
 _OBJECT_FORM = "write a manifest's field as deployment/web:spec.replicas"
 _MAY_HOLD_SECRETS = ("cluster", "files", "timeline")
+_Rolls = Deployment | StatefulSet | DaemonSet
 
 
 @dataclass(frozen=True)
@@ -98,7 +106,9 @@ class Change:
             return replace(bundle, documents=documents, notices=list(dict.fromkeys(notices)))
 
         files = {path: patch(bundle) for path, bundle in inputs.files.items()}
-        return replace(inputs, cluster=patch(inputs.cluster), files=files)
+        return replace(
+            inputs, cluster=_without_old_pods(inputs.cluster, patch(inputs.cluster)), files=files
+        )
 
     def _document(self, document: Document, notices: list[str]) -> Document:
         live = msgspec.json.decode(msgspec.json.encode(document.manifest))
@@ -112,6 +122,11 @@ class Change:
         new = read.documents[0]
         if new.manifest == document.manifest:
             return document
+        if document.server_written and isinstance(new.manifest, Workload):
+            try:  # loading trusts what a server wrote, and this no longer is that
+                validate(with_defaults(new.manifest))
+            except Refused as refusal:
+                raise InputError(str(refusal)) from None
         stated = tuple(dict.fromkeys(document.stated + new.stated))
         return replace(document, manifest=new.manifest, stated=stated)
 
@@ -124,6 +139,31 @@ class Change:
         if self.name not in pools:
             raise InputError(f"there is no pool {self.name!r}{did_you_mean(self.name, pools)}")
         return pools[self.name]
+
+
+def _without_old_pods(before: Bundle, after: Bundle) -> Bundle:
+    """Leave out a dump's pods whose template changed, so that they are made anew by 0s.
+
+    A rollout would spill into the time that is measured, or with OnDelete never start.
+    """
+    rolling: defaultdict[str, list[LabelSelector]] = defaultdict(list)
+    for old, new in zip(before.documents, after.documents, strict=True):
+        was, now = old.manifest, new.manifest
+        if (
+            isinstance(was, _Rolls)
+            and isinstance(now, _Rolls)
+            and was.spec.template != now.spec.template
+        ):
+            rolling[now.namespace].append(now.spec.selector)
+
+    def outdated(pod: object) -> bool:
+        return (
+            isinstance(pod, Pod)
+            and bool(pod.controller)
+            and any(selector.matches(pod.labels) for selector in rolling[pod.namespace])
+        )
+
+    return replace(after, documents=[d for d in after.documents if not outdated(d.manifest)])
 
 
 def _patched(live: Any, keys: tuple[str, ...], value: Any, field: str = "") -> Any:

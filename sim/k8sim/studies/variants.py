@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from hashlib import sha256
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -81,11 +82,11 @@ def variants_of(given: ScenarioLike, vary: Grid | None = None) -> Iterator[Varia
             inputs = resolved(msgspec.json.encode(changed))
             for change in changes:
                 inputs = change.apply_to_objects(inputs) if change.of_objects else inputs
-            if (encoded := inputs.encode()) in seen:
-                raise InputError(f"it changes nothing: its inputs are those of {seen[encoded]}")
+            if (digest := sha256(inputs.encode()).digest()) in seen:
+                raise InputError(f"it changes nothing: its inputs are those of {seen[digest]}")
             if name in seen.values():
                 raise InputError("two variants have this name; give the choices other labels")
-        seen[encoded] = name
+        seen[digest] = name
         yield Variant(name, {a: c.label for a, c in zip(axes, choices, strict=True)}, inputs)
 
 

@@ -21,8 +21,7 @@ _MOST_ROWS = 60
 _MOST_LINES = 10
 _MOST_POINTS = 300
 _NO_WORKLOAD = "No trial had a workload to measure."
-_NINES = "format(1 - datum.value, '.9~%')"
-"""The axis is of time down, on a log scale, and is labelled with time up."""
+_NINES_LEGEND = "Means with 95% intervals. A hollow mark: no outage was seen."
 
 
 class StudyPlots:
@@ -38,10 +37,8 @@ class StudyPlots:
         rows, notes = self._rows(self._study.availability(), workloads)
         if rows.is_empty():
             return style.nothing(title, _NO_WORKLOAD)
-        rows, scale = _in_nines(rows)
-        x = {"scale": scale, "axis": _nines_axis(scale), "title": None}
-        legend = "Means with 95% intervals. A hollow mark: no outage was seen."
-        return style.finished(self._whiskers(rows, x), title, [legend, *notes])
+        rows, nines = _in_nines(rows)
+        return style.finished(self._whiskers(rows, nines), title, [_NINES_LEGEND, *notes])
 
     def differences(self, *workloads: str, baseline: str | int = 1) -> alt.TopLevelMixin:
         """Availability gained over the baseline, with its interval."""
@@ -53,7 +50,10 @@ class StudyPlots:
         rows = rows.with_columns(
             pl.col("low", "high") * 100, mean=pl.col("difference") * 100, solid="clear"
         )
-        x = {"scale": alt.Scale(zero=True), "title": "percentage points"}
+        # Variants that never differed have very wide intervals, which may run off the scale.
+        telling = rows.filter((pl.col("mean") != 0) | (pl.col("mean") == 0).all())
+        ends = [min(0, *telling["low"]), max(0, *telling["high"])]
+        x = {"scale": alt.Scale(domain=ends, nice=True, clamp=True), "title": "percentage points"}
         legend = "Under the same failures, with 95% intervals. A hollow mark: it may be chance."
         return style.finished(self._whiskers(rows, x), title, [legend, *notes])
 
@@ -98,16 +98,16 @@ class StudyPlots:
         rows = rows.join(costs, on="variant", maintain_order="left")
         if rows.is_empty():
             return style.nothing("Cost against availability", "No node has a price.")
-        rows, scale = _in_nines(rows)
+        rows, nines = _in_nines(rows)
         base = alt.Chart(rows.select("variant", "cost", "mean", "low", "high", "solid")).encode(
             alt.X("cost:Q", title="cost of a trial", scale=alt.Scale(zero=False, padding=30)),
-            alt.Y("mean:Q", scale=scale, axis=_nines_axis(scale), title=None),
+            alt.Y("mean:Q", **nines),
         )
         whiskers = base.mark_rule(color=style.BLUE).encode(alt.Y("low:Q", title=None), y2="high:Q")
         labels = base.mark_text(align="left", dx=9, color=style.INK).encode(text="variant:N")
         sized = (whiskers + _marks(base) + labels).properties(width=style.WIDTH - 160, height=280)
         title = f"Cost against availability: {rows['workload'][0]}"
-        return style.finished(sized, title, ["Means with 95% intervals."])
+        return style.finished(sized, title, [_NINES_LEGEND])
 
     def __repr__(self) -> str:
         return "<Plots: availability(), differences(), downtime(), cost()>"
@@ -148,19 +148,19 @@ def _marks(base: alt.Chart) -> Any:
     return base.mark_point(size=70, stroke=style.BLUE, opacity=1).encode(fill=fill)
 
 
-def _in_nines(rows: pl.DataFrame) -> tuple[pl.DataFrame, alt.Scale]:
-    """As shares of time down, for a log scale. Zero is drawn at the scale's end."""
+def _in_nines(rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """Shares of time down on a log scale, labelled as time up. A last tick stands for 100%."""
     down = rows.with_columns(
         -pl.col("low", "high") + 1, mean=1 - pl.col("availability"), solid=pl.col("trials_down") > 0
     )
-    values = pl.concat([down["mean"], down["low"]])
-    powers = values.filter(values > 0).log10()
-    worst, best = min(0, max(powers.ceil())), min((powers - 0.3).floor())
-    drawn = down.with_columns(pl.col("mean", "low", "high").clip(10**best))
-    return drawn, alt.Scale(type="log", domain=[10**worst, 10**best], nice=False)
-
-
-def _nines_axis(scale: alt.Scale) -> alt.Axis:
-    worst, best = scale.to_dict()["domain"]
-    ticks = [10.0**-power for power in range(16) if best * 0.9 < 10.0**-power < worst * 1.1]
-    return alt.Axis(values=ticks, labelExpr=_NINES)
+    values = pl.concat([down["mean"], down["low"], down["high"]])
+    nines = -values.filter(values > 0).log10()
+    fewest, most = int(min(nines.floor())), int(max(nines.floor())) + 1
+    perfect = (values == 0).any()
+    ticks = [10.0**-power for power in range(fewest, most + 1 + perfect)]
+    label = f"datum.value < {10.0**-most / 2} ? '100%' : format(1 - datum.value, '.9~%')"
+    return down.with_columns(pl.col("mean", "low", "high").clip(ticks[-1])), {
+        "scale": alt.Scale(type="log", domain=[ticks[0], ticks[-1]], nice=False),
+        "axis": alt.Axis(values=ticks, labelExpr=label),
+        "title": None,
+    }
