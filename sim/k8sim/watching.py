@@ -4,12 +4,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from html import escape
+from importlib import import_module
 
 from k8sim.engine import Simulation
 from k8sim_events.durations import format_duration
 from k8sim_events.facts import Event
 
+Advance = Callable[[float, str], None]
 _PATIENCE_SECONDS = 1.0
+_REDRAW_SECONDS = 0.2
 
 
 def log_events(sim: Simulation) -> None:
@@ -39,24 +43,47 @@ def log_events(sim: Simulation) -> None:
 
 
 @contextmanager
-def progress_bar(label: str, total: float) -> Iterator[Callable[[float, str], None]]:
+def progress_bar(label: str, total: float) -> Iterator[Advance]:
     """Yields `advance(done, note)`. The bar shows once the work proves long, if anyone watches."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    show_from = time.monotonic() + _PATIENCE_SECONDS
+    in_notebook = "ipykernel" in sys.modules
+    watched = in_notebook or sys.stderr.isatty()
+    due = time.monotonic() + _PATIENCE_SECONDS
+    draw: Advance | None = None
     with ExitStack() as stack:
-        bar = None
 
         def advance(done: float, note: str) -> None:
-            nonlocal bar
-            if bar is None and watched and time.monotonic() > show_from:
-                from rich.console import Console
-                from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-                text = TextColumn("{task.description}", markup=False)
-                columns = (BarColumn(), TimeElapsedColumn(), text)
-                bar = Progress(*columns, console=Console(stderr=True), transient=True)
-                stack.enter_context(bar).add_task(label, total=total)
-            if bar is not None:
-                bar.update(bar.task_ids[0], completed=done, description=f"{label}: {note}")
+            nonlocal draw, due
+            if watched and time.monotonic() > due:
+                due = time.monotonic() + _REDRAW_SECONDS
+                draw = draw or stack.enter_context(
+                    (_in_cell if in_notebook else _in_terminal)(total)
+                )
+                draw(done, f"{label}: {note}")
 
         yield advance
+
+
+@contextmanager
+def _in_terminal(total: float) -> Iterator[Advance]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done, text: bar.update(task, completed=done, description=text)
+
+
+@contextmanager
+def _in_cell(total: float) -> Iterator[Advance]:
+    """Plain HTML, which needs no widgets installed."""
+    cell = import_module("IPython.display").display({"text/plain": ""}, raw=True, display_id=True)
+
+    def draw(done: float, text: str) -> None:
+        bar = f'<progress value="{done}" max="{total}"></progress> {escape(text)}'
+        cell.update({"text/html": bar, "text/plain": text}, raw=True)
+
+    try:
+        yield draw
+    finally:
+        cell.update({"text/plain": ""}, raw=True)
