@@ -93,6 +93,13 @@ def test_pods_wait_for_their_pod_group_and_follow_a_change_to_it():
     assert sorted(rig.binds()) == ["a0", "a1"]
 
 
+def test_all_members_go_on_once_pods_that_came_with_a_node_make_up_the_minimum():
+    pending = [member(f"a{n}", "a", cpu="1") for n in range(2)]
+    rig = Rig(node("n"), member("there", "a", cpu="1", nodeName="n"), *pending, config=with_gangs())
+    rig.add(pod_group("a", minMember=1))
+    assert rig.binds() == {"a0": 0, "a1": 0}
+
+
 def test_min_resources_keeps_a_gang_out_until_the_cluster_has_that_much():
     group = pod_group("a", minMember=1, minResources={"cpu": "8"})
     rig = Rig(node("n"), group, member("a0", "a"), config=with_gangs())

@@ -35,7 +35,7 @@ class CoschedulingArgs(Model):
 
 class Coscheduling(Plugin):
     Args = CoschedulingArgs
-    timeless = True
+    calls_back = True
 
     def setup(self) -> None:
         self._gangs: dict[tuple[str, str], Gang] = {}
@@ -74,9 +74,6 @@ class Coscheduling(Plugin):
         if len(gang.members) < needs.min_member:
             return f"pod group {gang.name} has fewer than its {needs.min_member} pods"
         return gang.setback or ("" if gang.waiting else shortage(self, gang, needs))
-
-    def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
-        return False  # a gang is woken through one member, who calls the rest
 
     def permit(self, pod: PodInfo, row: int) -> Wait | None:
         gang = self._gang_of.get(pod.live.ref)
@@ -183,7 +180,9 @@ class Coscheduling(Plugin):
         for member in gang.members.values():
             if not (member.node or member.spec.scheduling_gates or member.ref in gang.placed):
                 self.scheduler.retry(member, cause)
-                return
+                needs = needs_of(member, self.sim.state)
+                if not needs or len(gang.placed) < needs.min_member:
+                    return  # it will call the rest
 
     def _pod_changed(self, event: Event, pod: LivePod) -> None:
         self._leave(pod, unless_in=group_name(pod))
@@ -199,7 +198,7 @@ class Coscheduling(Plugin):
         gang.minds_other_pods |= _minds_other_pods(pod)
         if pod.node:
             gang.placed.add(pod.ref)
-        if gang.setback:
+        if gang.setback or pod.node:
             self._revive(gang, event.seq)
 
     def _pod_moved(self, event: Event, pod: LivePod) -> None:

@@ -287,7 +287,7 @@ class Wakeups:
                 self._watchers.add((kind, index), selector)
             self._watched[kind] = len(selectors)
             self._by_label.add(kind, pod.labels)
-        if any(each.reads is Reads.ANYTHING for each in filters):
+        if any(map(_minds_everything, filters)):
             self._by_anything[kind] = self._undisturbed[kind] = None
 
     def _unfile(self, kind: Kind) -> None:
@@ -305,6 +305,10 @@ def _first_flush(failed_at: int) -> int:
     return ((failed_at + _LONGEST_PARKED) // _FLUSH_PERIOD + 1) * _FLUSH_PERIOD
 
 
+def _minds_everything(rule: Filter) -> bool:
+    return rule.reads is Reads.ANYTHING and not rule.calls_back
+
+
 def _may_read_the_clock(plugin: Plugin, rule: Filter) -> bool:
     """A user's plugin that promises nothing is asked again at every flush, as upstream asks."""
-    return rule.reads is Reads.ANYTHING and not (plugin.timeless or is_built_in(type(plugin)))
+    return _minds_everything(rule) and not (plugin.timeless or is_built_in(type(plugin)))
