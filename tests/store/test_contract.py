@@ -93,6 +93,20 @@ def test_a_snapshot_gives_the_state_that_the_fold_gives(location, small_batches)
         assert Snapshot.of(stored.state_at(time)) == Snapshot.of(plain.state_at(time))
 
 
+def test_frames_are_the_same_with_and_without_the_columnar_cache(location, small_batches):
+    plain = k8sim.run(BUSY).log
+    k8sim.run(BUSY, store=location)
+    for loss in "first_seq < 0", "first_seq BETWEEN 2 AND 5000", "first_seq > 0":
+        with Store(location).database.connect() as sql:
+            assert sql.exec_driver_sql("SELECT count(*) FROM event_blocks").scalar() > 1
+            sql.exec_driver_sql(f"DELETE FROM event_blocks WHERE {loss}")
+        stored = Store(location).log()
+        assert_frame_equal(stored.frame(), plain.frame())
+        assert_frame_equal(
+            stored.frame(["node"], ["PodBound"]), plain.frame(["node"], ["PodBound"])
+        )
+
+
 def test_a_run_that_is_cut_off_is_a_prefix_marked_unfinished(location, small_batches):
     def interrupt(sim):
         def check():

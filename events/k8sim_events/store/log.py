@@ -1,7 +1,7 @@
 """One run's events, wherever they are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -44,7 +44,7 @@ class Log(ABC):
         until: int | None = None,
         types: Collection[str] | None = None,
         subject: str | None = None,
-    ) -> Iterator[Event]:
+    ) -> Generator[Event, None, None]:
         """In order, up to and including the time `until`."""
 
     @abstractmethod

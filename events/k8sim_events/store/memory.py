@@ -1,6 +1,6 @@
 """A log that lives only as long as the process."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,7 @@ class MemoryLog(Log):
         until: int | None = None,
         types: Collection[str] | None = None,
         subject: str | None = None,
-    ) -> Iterator[Event]:
+    ) -> Generator[Event, None, None]:
         for event in islice(self._events, after_seq, None):
             if until is not None and event.time > until:
                 return

@@ -68,6 +68,15 @@ shapes = Table(
     Column("spec", Text, nullable=False),
 )
 
+blocks = Table(
+    "event_blocks",
+    tables,
+    Column("run", Integer, primary_key=True),
+    Column("first_seq", BigInteger, primary_key=True),
+    Column("last_seq", BigInteger, nullable=False),
+    Column("parquet", LargeBinary, nullable=False),
+)
+
 snapshots = Table(
     "snapshots",
     tables,

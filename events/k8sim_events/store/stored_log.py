@@ -1,7 +1,8 @@
 """Reading one run from a database."""
 
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -47,7 +48,7 @@ class StoredLog(Log):
         until: int | None = None,
         types: Collection[str] | None = None,
         subject: str | None = None,
-    ) -> Iterator[Event]:
+    ) -> Generator[Event, None, None]:
         column = schema.events.c
         query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
         if subject is not None:
@@ -70,9 +71,36 @@ class StoredLog(Log):
     ) -> "pl.DataFrame":
         import polars as pl
 
+        blocks, covered = self._blocks
+        rest = self._rows_after(covered, columns, types)
+        if not blocks:
+            return rest
+        cached = pl.scan_parquet(blocks)
+        if types is not None:
+            cached = cached.filter(pl.col("type").is_in(list(types)))
+        return pl.concat([cached.select(columns).collect(), rest])
+
+    @cached_property
+    def _blocks(self) -> tuple[list[bytes], int]:
+        """The columnar copies, as far as they follow on from the start, and the last `seq`."""
+        query = self._select(schema.blocks, ["first_seq", "last_seq", "parquet"])
+        blocks, covered = [], 0
+        with self._database.connect() as connection:
+            for row in connection.execute(query.order_by(schema.blocks.c.first_seq)).all():
+                if row.first_seq == covered + 1 and row.last_seq <= self._last_seq:
+                    blocks.append(row.parquet)
+                    covered = row.last_seq
+        return blocks, covered
+
+    def _rows_after(
+        self, seq: int, columns: Sequence[str], types: Collection[str] | None
+    ) -> "pl.DataFrame":
+        import polars as pl
+
         # The SQLite driver takes a column's type from its first rows, which may all be null.
         blanks = {"node": "", "data": "", "cause": 0}
-        query = self._select_events(columns, types).with_only_columns(
+        query = self._select_events(columns, types).where(schema.events.c.seq > seq)
+        query = query.with_only_columns(
             *(
                 func.coalesce(column, blanks[column.name]).label(column.name)
                 if column.name in blanks

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from io import BytesIO
 
 from sqlalchemy import Connection
 
@@ -10,7 +11,7 @@ from k8sim_events.state import State
 from k8sim_events.state.snapshot import Snapshot
 from k8sim_events.store import schema
 from k8sim_events.store.log import RunInfo
-from k8sim_events.store.rows import RowEncoder, shape_row
+from k8sim_events.store.rows import EVENT_COLUMNS, Row, RowEncoder, shape_row, to_frame
 from k8sim_events.store.sql import Store
 from k8sim_events.store.stored_log import StoredLog
 
@@ -58,9 +59,11 @@ class Writer:
                 connection.execute(
                     schema.runs.update().where(schema.runs.c.id == info.id), progress
                 )
-            database.insert_rows(connection, schema.events, self._encoder.rows(events, info.id))
+            rows = self._encoder.rows(events, info.id)
+            database.insert_rows(connection, schema.events, rows)
             self._write_specs(connection)
             if state is not None:
+                self._write_block(connection, rows)
                 self._write_snapshot(connection, state)
 
     def _begin(self, connection: Connection, progress: dict[str, int]) -> None:
@@ -89,6 +92,16 @@ class Writer:
             self._written.clear()
         self._written.update(met)
         met.clear()
+
+    def _write_block(self, connection: Connection, rows: list[Row]) -> None:
+        """A columnar copy, which polars reads over ten times faster than the rows.
+
+        A run's last batch gets none, so that a short run need not load polars.
+        """
+        parquet = BytesIO()
+        to_frame(rows, {"run": int} | EVENT_COLUMNS).drop("run").write_parquet(parquet)
+        block = (self._info.id, self._last_seq - len(rows) + 1, self._last_seq, parquet.getvalue())
+        self._store.database.insert_rows(connection, schema.blocks, [block])
 
     def _write_snapshot(self, connection: Connection, state: State) -> None:
         size = len(state.pods) + len(state.objects)
