@@ -1,20 +1,20 @@
 """Branches a run: plays its inputs again with other steps, and checks that the past is the same."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import msgspec
 from msgspec.structs import replace
 
 from k8sim.engine import Simulation
-from k8sim.manifests import convert
 from k8sim.scenario.checks import check_timeline
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.load import Files
 from k8sim.scenario.model import Step
+from k8sim.scenario.spelling import interpret
 from k8sim_events import __version__
 from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import InputError, located
@@ -58,29 +58,29 @@ def branch(
     return replace(inputs, scenario=forked)
 
 
-def require_same_past(sim: Simulation, log: Log, at: int) -> None:
-    """Refuse the run as soon as it differs from `log` before `at`."""
-    past = log.events(until=at - 1)
-    expected = next(past, None)  # reading ahead lets go of the store with the last event
+@contextmanager
+def same_past(log: Log, at: int) -> Iterator[Callable[[Simulation], None]]:
+    """Yields an observer that refuses a run as soon as it differs from `log` before `at`."""
 
-    def compare(event: Event, _: object) -> None:
-        nonlocal expected
-        if expected != (event if event.time < at else None):
-            raise InputError(
-                f"event {event.seq} came out differently this time, so the run cannot be forked "
-                f"(it was made by k8sim {log.info.product_version}, and this is {__version__}); "
-                "run its scenario again, and fork that"
-            )
-        expected = next(past, None)
-        if event.time >= at:
-            sim.off(compare)
+    def observe(sim: Simulation) -> None:
+        def compare(event: Event, _: object) -> None:
+            if next(past, None) != (event if event.time < at else None):
+                raise InputError(
+                    f"event {event.seq} came out differently this time, so the run cannot be "
+                    f"forked (it was made by k8sim {log.info.product_version}, and this is "
+                    f"{__version__}); run its scenario again, and fork that"
+                )
+            if event.time >= at:
+                sim.off(compare)
 
-    sim.on(Event, compare)
+        sim.on(Event, compare)
+
+    with closing(log.events(until=at - 1)) as past:
+        yield observe
 
 
 def _timed(given: StepLike, at: int) -> Step:
-    stated = {"kubectl": given} if isinstance(given, str) else msgspec.to_builtins(given)
-    step = convert(stated, Step, "steps")
+    step = interpret({"kubectl": given} if isinstance(given, str) else given, Step, "steps")
     if step.at is None:
         return step if step.after else replace(step, at=f"{at}us")
     if parse_duration(step.at) < at:

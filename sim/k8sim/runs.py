@@ -67,16 +67,15 @@ class Run(analysis.Run):
         `skip_later` leaves out this run's own steps from `at` on. Files that `steps` name are
         looked for in `folder`.
         """
-        from k8sim.fork import branch, require_same_past
+        from k8sim.fork import branch, same_past
 
         time = parse_duration(at)
         listed = [steps] if isinstance(steps, str) else steps
         inputs = branch(
             self.log, time, listed, until=until, skip_later=skip_later, folder=Path(folder)
         )
-        return play(
-            inputs, self.info.seed, store, lambda sim: require_same_past(sim, self.log, time)
-        )
+        with same_past(self.log, time) as observe:
+            return play(inputs, self.info.seed, store, observe)
 
 
 def run(
