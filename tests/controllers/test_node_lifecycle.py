@@ -95,3 +95,9 @@ def test_finished_pods_beyond_the_threshold_go_oldest_first():
     steps = [(f"{n}m", task(f"task-{n}")) for n in range(4)]
     run = play([node("n1")], *steps, flags={"terminated-pod-gc-threshold": 2})
     assert [p.name for p in state(run).pods.values()] == ["task-2", "task-3"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_heartbeat_that_is_due_at_the_moment_of_the_failure_is_lost(seed):
+    run = play([node("n2")], ("0s", [node("n1")]), fail("20s", ["n1"]), seed=seed)
+    assert 60 <= evicting_taints(run)[0] <= 65.2

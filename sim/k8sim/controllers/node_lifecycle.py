@@ -58,7 +58,9 @@ class NodeLifecycleController:
             if node.name in self._deadlines:
                 self._deadlines.pop(node.name)[0].cancel()
         elif node.name not in self._deadlines:
-            heartbeat = event.time - (event.time - machine.heartbeat_origin) % HEARTBEAT
+            # A heartbeat takes a moment, so one that is due just as the node fails never arrives.
+            before = max(event.time - 1, machine.heartbeat_origin)
+            heartbeat = before - (before - machine.heartbeat_origin) % HEARTBEAT
             self._give_grace(node.name, heartbeat, event.seq)
 
     def _give_grace(self, name: str, heartbeat: int, failure: int) -> None:
