@@ -80,10 +80,11 @@ def test_a_pre_stop_sleep_delays_the_removal(hook):
     assert seconds(run, PodRemoved) == [76]
 
 
-def test_a_job_with_no_run_time_takes_a_minute_and_says_so():
-    job = obj("Job", "batch", "batch/v1", spec={"template": template("b", restartPolicy="Never")})
-    run = play([node("n1"), job])
-    assert seconds(run, PodFinished) == [60]
+@pytest.mark.parametrize(("startup", "ends"), [(None, [60]), ("1s", [])])
+def test_a_job_with_no_run_time_takes_a_minute_unless_it_is_scripted_and_says_so(startup, ends):
+    pods = template("b", startup=startup, shutdown=None, restartPolicy="Never")
+    run = play([node("n1"), obj("Job", "batch", "batch/v1", spec={"template": pods})])
+    assert seconds(run, PodFinished) == ends
     assert any("Job/default/batch" in each.message for each in events(run, NoticeRaised))
 
 

@@ -1,7 +1,7 @@
 """What a node's troubles do to its pods."""
 
 from k8sim_events.durations import HOUR, SECOND
-from k8sim_events.facts.containers import PodRebooted
+from k8sim_events.facts.containers import ContainerExited, PodRebooted
 from k8sim_events.facts.nodes import NodeFailed
 from k8sim_events.facts.pods import (
     PodFinished,
@@ -32,6 +32,12 @@ def test_a_power_cut_stops_a_pod_at_once_and_it_starts_again_afterwards():
 def test_work_is_lost_in_a_power_cut():
     job = pod("job", startup="0s", sim={"run-for": "90s"}, restartPolicy="OnFailure")
     assert seconds(play([node("n1"), job], fail("1m", "40s")), PodFinished) == [190]
+
+
+def test_a_crash_long_after_a_power_cut_is_not_put_down_to_it():
+    web = pod("web", sim={"run-for": "5m", "exit-code": "1"})
+    run = play([node("n1"), web], fail("1m", "15s"))
+    assert [e.cause for e in events(run, ContainerExited)] == [pods(run)[0].born]
 
 
 def test_through_a_partition_a_pod_runs_on_and_serves_again_when_it_heals():

@@ -151,6 +151,7 @@ class Lifecycle:
             cause = self._sim.emit(pod.ref, PodStarted(), cause)
         elif not self._sim.settling:
             cause = self._sim.emit(pod.ref, PodRebooted(), cause)
+            worker.rebooted = True
         self._warm_up(worker, cause)
 
     def _run(self, worker: Worker, cause: int) -> None:
@@ -194,12 +195,15 @@ class Lifecycle:
 
     def _await_exit(self, worker: Worker, cause: int, elapsed: int = 0) -> None:
         pod, script = worker.pod, worker.plan.script
+        if worker.rebooted:  # it would have exited without the power cut, too
+            cause = pod.born
         if script.run_for:
             time = self._planner.draw(script.run_for, "run-for", pod)
         elif (owner := pod.controller) and owner.kind == "Job":
-            time = timings.JOB_RUN_FOR
+            time = worker.plan.defaults.job
+            span = "until they are stopped" if time is None else f"for {format_duration(time)}"
             self._sim.notice(
-                f"The pods of {pod.workload} are taken to run for {format_duration(time)};"
+                f"The pods of {pod.workload} are taken to run {span};"
                 " say how long with `sim/run-for` or the scenario's `pods:` list.",
                 cause,
             )

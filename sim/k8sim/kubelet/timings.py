@@ -7,7 +7,6 @@ from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Container, Handler, Probe
 from k8sim_events.objects.pod import PodSpec
 
-JOB_RUN_FOR = MINUTE
 RESTART = SECOND
 FIRST_BACK_OFF = 10 * SECOND
 LONGEST_BACK_OFF = 5 * MINUTE
@@ -26,12 +25,20 @@ class Defaults(NamedTuple):
     """For a started container to be able to answer its probes."""
     exit: int
     """For a container to obey SIGTERM."""
+    job: int | None
+    """For a Job's pod to do its work. None is for ever."""
 
 
 USUAL = Defaults(
-    attach=5 * SECOND, pull=5 * SECOND, init=2 * SECOND, start=SECOND, probe=SECOND, exit=SECOND
+    attach=5 * SECOND,
+    pull=5 * SECOND,
+    init=2 * SECOND,
+    start=SECOND,
+    probe=SECOND,
+    exit=SECOND,
+    job=MINUTE,
 )
-SCRIPTED = Defaults(0, 0, 0, 0, 0, 0)
+SCRIPTED = Defaults(0, 0, 0, 0, 0, 0, job=None)
 """A pod whose annotations give times takes no others than those that its manifest states."""
 
 

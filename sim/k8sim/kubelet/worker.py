@@ -52,6 +52,7 @@ class Worker:
     ready: bool = False
     broken: bool = False
     """It was unwell in the dump, for a reason that we cannot know to have passed."""
+    rebooted: bool = False
     started_at: int = 0
     crashes: int = 0
     """Since its back-off was last reset."""
