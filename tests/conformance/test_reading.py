@@ -35,9 +35,8 @@ DIFFERENCES = {
     # The stand-in kubelets record no Events, and give their conditions no reasons.
     r".*  (kubelet  .*|(Pulled|Created|Started|Killing|NodeReady|NodeNotSchedulable)  \w+/.*)": "",
     r"(?<=TIME  Kubelet).*": "",
-    # Kubernetes keeps a nomination after the bind, and links an eviction's Event to no pod's UID.
-    r"^NominatedNodeName:.*|^  Normal  TaintManagerEviction.*": "",
-    r"n2  n2  <none>": "n2  <none>  <none>",
+    # Kubernetes links an eviction's Event to no pod's UID.
+    r"^  Normal  TaintManagerEviction.*": "",
     r"\(combined from similar events\): ": "",
 }
 

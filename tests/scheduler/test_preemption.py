@@ -34,6 +34,7 @@ def test_the_preemptor_is_nominated_and_binds_once_its_victims_are_gone():
     assert rig.pod("p").unschedulable.endswith("due to a terminating pod on the nominated node.")
     rig.wait("1m")
     assert (rig.binds(), victims(rig)) == ({"p": 30}, ["quick", "slow"])
+    assert rig.pod("p").nominated_node == "n"
 
 
 def test_room_is_held_against_equal_and_lower_priorities():

@@ -93,7 +93,7 @@ class PodBound(PodEvent):
             raise RuntimeError(f"event {self.seq} binds {pod.ref}, which is on {pod.node} already")
         pod.node = self.node
         pod.bound_at = self.time if self.since is None else self.since
-        pod.nominated_node = pod.unschedulable = ""
+        pod.unschedulable = ""  # Kubernetes 1.34 leaves a nomination in place
         state.place(pod)
 
     def story(self) -> str:

@@ -97,11 +97,11 @@ def _restore_pod(sim: Simulation, api: Api, pod: Pod, shape: Shape, cause: int) 
     live = state.pods[created.subject]
     if status.resource_claim_statuses:
         sim.emit(live.ref, PodClaimsMade(status.made_claims), born)
+    if status.nominated_node_name in state.nodes:
+        sim.emit(live.ref, PodNominated(node=status.nominated_node_name), born)
     if node:
         bound_at = _time(state, status.start_time, created_at)
         sim.emit(live.ref, PodBound(node=node, preassigned=True, since=bound_at), born)
-    elif status.nominated_node_name in state.nodes:
-        sim.emit(live.ref, PodNominated(node=status.nominated_node_name), born)
     _restore_course(sim, live, pod)
     if (deadline := pod.metadata.deletion_timestamp) is not None:
         left = max(1, state.time_of(deadline) // SECOND)
