@@ -143,3 +143,11 @@ def test_a_set_made_again_over_its_orphans_restarts_nothing():
 def test_more_replicas_than_a_run_can_hold_are_refused_at_once():
     with pytest.raises(InputError, match="wants 2,000,000,000 pods; the limit is 1,000,000"):
         play([db()], ("1m", "scale sts/db --replicas=2000000000"))
+
+
+@pytest.mark.parametrize(("strategy", "first"), [({}, "v2"), ({"type": "RollingUpdate"}, "v1")])
+def test_with_no_partition_at_all_a_pod_not_yet_updated_comes_back_as_it_was(strategy, first):
+    cluster = [*NODES, db(updateStrategy=strategy)]
+    run = play(cluster, ("1m", RELEASE), ("66s", "delete pod db-0"))
+    assert images(run, "72s") == [first, "v1", "v2"]
+    assert images(run) == ["v2"] * 3

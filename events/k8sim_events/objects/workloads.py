@@ -33,6 +33,13 @@ class Strategy(Explicit):
     rolling_update: RollingUpdate | None = None
 
 
+class StatefulStrategy(Model):
+    """Only one that names no type is given a `rolling_update` by default."""
+
+    type: Literal["RollingUpdate", "Recreate", "OnDelete"] | None = None
+    rolling_update: RollingUpdate | None = None
+
+
 class ReplicaSetSpec(Explicit):
     selector: LabelSelector
     template: PodTemplate
@@ -59,7 +66,7 @@ class ClaimRetention(Explicit):
 class StatefulSetSpec(ReplicaSetSpec):
     service_name: str = ""
     pod_management_policy: Literal["OrderedReady", "Parallel"] = "OrderedReady"
-    update_strategy: Strategy = field(default_factory=Strategy)
+    update_strategy: StatefulStrategy = field(default_factory=StatefulStrategy)
     volume_claim_templates: tuple[PersistentVolumeClaim, ...] = ()
     persistent_volume_claim_retention_policy: ClaimRetention = field(default_factory=ClaimRetention)
     ordinals: Ordinals | None = None

@@ -40,6 +40,7 @@ from k8sim_events.objects.workloads import (
     ReplicaSet,
     RollingUpdate,
     StatefulSet,
+    StatefulStrategy,
     Strategy,
 )
 
@@ -147,12 +148,11 @@ def _rolling(strategy: Strategy, surge: IntOrPercent, unavailable: IntOrPercent)
 
 def _fill_stateful_set(stateful_set: StatefulSet) -> None:
     spec = stateful_set.spec
-    if spec.update_strategy.type == "RollingUpdate":
+    kind, rule = spec.update_strategy.type, spec.update_strategy.rolling_update
+    if kind is None or (kind == "RollingUpdate" and rule):
         # maxUnavailable is behind a gate that is off, so the server drops it.
-        given = spec.update_strategy.rolling_update or RollingUpdate()
-        spec.update_strategy = Strategy(
-            rolling_update=RollingUpdate(partition=given.partition or 0)
-        )
+        rule = RollingUpdate(partition=(rule.partition or 0) if rule else 0)
+        spec.update_strategy = StatefulStrategy("RollingUpdate", rule)
     spec.volume_claim_templates = tuple(claim.detached() for claim in spec.volume_claim_templates)
     for claim in spec.volume_claim_templates:
         claim.api_version = "v1"

@@ -152,7 +152,7 @@ class StatefulSetController(RevisionedController[_Set, int]):
             self.look_at(item, ordinal, cause)
             return
         claims.apply_retention(ordinal, cause)
-        revision = item.current if ordinal < item.partition else item.update
+        revision = item.current if _is_held_back(item, ordinal) else item.update
         name, template = f"{item.obj.name}-{ordinal}", revision.template
         labels = {REVISION_HASH: revision.obj.name, POD_NAME: name, POD_INDEX: str(ordinal)}
         if item.obj.spec.volume_claim_templates:
@@ -176,3 +176,16 @@ class StatefulSetController(RevisionedController[_Set, int]):
             owner = self.state.get(StatefulSet, claim.namespace, "-".join(words[first:-1]))
             if owner and words[-1].isdecimal():
                 self.look_at(self.tracked[owner.uid], int(words[-1]), event.seq)
+
+
+def _is_held_back(item: _Set, ordinal: int) -> bool:
+    """Whether its pod is made at the current revision: upstream's newVersionedStatefulSetPod.
+
+    A rolling update with no partition at all draws the line at the number of current pods.
+    """
+    if item.obj.spec.update_strategy.rolling_update or not item.rolling:
+        return ordinal < item.partition
+    place, name = ordinal - item.wanted.start, item.current.obj.name
+    return place < len(item.outdated) + len(item.condemned) and place < sum(
+        pod.active and pod.labels.get(REVISION_HASH) == name for pod in item.pods.values()
+    )

@@ -27,6 +27,7 @@ from k8sim_events.objects.workloads import (
     ReplicaSetSpec,
     StatefulSet,
     StatefulSetSpec,
+    StatefulStrategy,
     Strategy,
     Workload,
 )
@@ -115,7 +116,7 @@ def _stateful_set(inventory: Inventory, meta: ObjectMeta, pods: Sequence[Pod]) -
         template,
         max(ordinals) - min(ordinals) + 1,
         service_name=service,
-        update_strategy=_strategy(pods),
+        update_strategy=StatefulStrategy("OnDelete" if _is_mixed(pods) else None),
         volume_claim_templates=tuple(claims),
         ordinals=Ordinals(min(ordinals)) if min(ordinals) else None,
     )
@@ -146,7 +147,8 @@ def _daemon_set(inventory: Inventory, meta: ObjectMeta, pods: Sequence[Pod]) -> 
         )
         template.spec = _requiring(spec, NodeSelector((term,)))
     selector = LabelSelector(template.metadata.labels)
-    return DaemonSet(metadata=meta, spec=DaemonSetSpec(selector, template, _strategy(pods)))
+    strategy = Strategy("OnDelete") if _is_mixed(pods) else Strategy()
+    return DaemonSet(metadata=meta, spec=DaemonSetSpec(selector, template, strategy))
 
 
 def _home(pod: Pod) -> str:
@@ -164,10 +166,9 @@ def _requiring(spec: PodSpec, required: NodeSelector | None) -> PodSpec:
     return replace(spec, affinity=None if affinity == Affinity() else affinity)
 
 
-def _strategy(pods: Sequence[Pod]) -> Strategy:
+def _is_mixed(pods: Sequence[Pod]) -> bool:
     """Pods of several revisions stay so: nothing says that a rollout was under way."""
-    mixed = len({pod.labels.get(REVISION_HASH) for pod in pods}) > 1
-    return Strategy("OnDelete") if mixed else Strategy()
+    return len({pod.labels.get(REVISION_HASH) for pod in pods}) > 1
 
 
 _SOME_CLAIM = ClaimSpec(("ReadWriteOnce",), Resources({"storage": "1Gi"}))
