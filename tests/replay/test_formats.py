@@ -129,9 +129,7 @@ def test_simkube_changes_are_applied_redacted_and_with_their_run_times(tmp_path)
         sum(pod.serving for pod in pods(run, at)) for at in ("0s", "29s", "31s", "70s", "2m")
     ]
     assert serving == [1, 2, 1, 3, 0]
-    assert "hunter2" not in repr(
-        [(e, getattr(e, "shape", None) and e.shape.body) for e in run.log.events()]
-    )
+    assert "hunter2" not in repr([list(run.log.events()), [pod.spec for pod in pods(run, "0s")]])
 
 
 EXPECTED = [("a", 0, 90, 500, 1536), ("b", 30, 40, 2000, 512)]

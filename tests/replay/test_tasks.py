@@ -4,8 +4,11 @@ import polars as pl
 import pytest
 
 import k8sim
-from k8sim import InputError
+from k8sim import InputError, runs
+from k8sim.scenario.inputs import Inputs
+from k8sim.scenario.load import load_inputs
 from k8sim.traces import prepared
+from k8sim.traces.loading import self_contained
 from k8sim_events.facts.traces import WorkLost
 from tests.support import events, node, obj, play, pods
 
@@ -114,6 +117,11 @@ def test_tasks_without_nodes_get_enough_for_their_peak(write):
     assert run.summary().replay.waits.longest_seconds == 0
 
 
+def test_stand_ins_have_the_gpu_models_that_tasks_ask_for(write):
+    tasks = write("t.csv", "time,duration,cpu,gpus,gpu_model", "0,9,1,1,Tesla V100", "0,9,1,0.5,T4")
+    assert k8sim.replay("csv", tasks).summary().replay.completed == 2
+
+
 def test_a_gang_starts_together(write, one_node):
     rows = "blocker,0,60,2,,", "w1,10,30,2,train,2", "w2,10,30,2,train,2"
     tasks = write("t.csv", "name,time,duration,cpu,job,gang", *rows)
@@ -142,3 +150,13 @@ def test_a_store_holds_a_digest_and_a_fork_needs_the_same_file(write, one_node, 
     tasks.write_text(f"{HEADER}\nother,0,1,1\n")
     with pytest.raises(InputError, match=r"t\.csv has changed"):
         run.fork("20s", folder=tasks.parent)
+
+
+def test_a_trace_travels_to_workers_that_cannot_see_its_files(write, one_node):
+    tasks = write("t.csv", HEADER, "a,0,9,1", "b,1,9,4")
+    trace = {"format": "csv", "files": [one_node, tasks]}
+    inputs = load_inputs({"until": "1m", "traces": [trace]})
+    here = runs.play(inputs, 1, None).events()
+    inputs.traces = [self_contained(each) for each in inputs.traces]
+    tasks.unlink()
+    assert runs.play(Inputs.decode(inputs.encode()), 1, None).events().equals(here)

@@ -1,7 +1,6 @@
 """Streams that kubectl recorded on a real control plane, with record_watch.py."""
 
 import gzip
-import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,15 @@ RECORDINGS = Path(__file__).parent / "recordings"
 
 def files(name, *kinds):
     return [path for kind in kinds or "*" for path in (RECORDINGS / name).glob(f"{kind}.json.gz")]
+
+
+def unannotated(folder, name, *kinds):
+    """As from a real cluster, whose pods do not say how long they take."""
+    for path in files(name, *kinds):
+        (folder / path.stem).write_bytes(
+            gzip.decompress(path.read_bytes()).replace(b'"sim/', b'"x/')
+        )
+    return sorted(folder.iterdir())
 
 
 def distance(run):
@@ -55,14 +63,11 @@ def test_a_node_that_went_silent_lost_power_before_anyone_knew():
 
 @pytest.mark.parametrize("name", ["working-day", "node-trouble"])
 def test_the_replay_stays_near_the_recording_without_any_annotations(name, tmp_path):
-    for path in files(name):
-        text = re.sub(rb'"sim/', b'"was/', gzip.decompress(path.read_bytes()))
-        (tmp_path / path.stem).write_bytes(text)
-    assert distance(k8sim.replay("watch", *sorted(tmp_path.iterdir()))) < 0.03
+    assert distance(k8sim.replay("watch", *unannotated(tmp_path, name))) < 0.03
 
 
-def test_pods_whose_controllers_were_not_watched_are_replayed_one_by_one():
-    assert distance(k8sim.replay("watch", *files("working-day", "pods"))) < 0.03
+def test_pods_whose_controllers_were_not_watched_are_replayed_one_by_one(tmp_path):
+    assert distance(k8sim.replay("watch", *unannotated(tmp_path, "working-day", "pods"))) < 0.03
 
 
 def test_a_stream_that_was_cut_off_loses_only_its_last_event(tmp_path):

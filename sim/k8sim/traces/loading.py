@@ -14,6 +14,7 @@ from k8sim.traces.options import Trace
 from k8sim.traces.prepared import prepare, scan
 from k8sim.traces.shaping import Shaped
 from k8sim.traces.sources import TraceInput, digest_of
+from k8sim_events.paths import user_path
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.quantity import amounts
 from k8sim_events.objects.selectors import parse_selector
@@ -55,8 +56,8 @@ def load_trace(trace: Trace, folder: Path, seed: int = 0) -> TraceInput:
     format_of(trace)
     _check_options(trace)
     # A store may be passed on, so it learns nothing of the folders above a file.
-    names = tuple(Path(n).name if Path(n).expanduser().is_absolute() else n for n in trace.files)
-    paths = (folder / Path(name).expanduser() for name in trace.files)
+    names = tuple(Path(n).name if user_path(n).is_absolute() else n for n in trace.files)
+    paths = (folder / user_path(name) for name in trace.files)
     given = TraceInput(replace(trace, files=names), tuple(map(digest_of, paths, names)))
     shape(given, seed)
     return given

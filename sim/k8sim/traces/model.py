@@ -73,7 +73,7 @@ class Contents:
     recording: Recording | None = None
     fleet: int = 0
     """For a trace of faults, how many machines were watched, including any that never failed."""
-    scale: float = 1
+    scale: float = 1.0
     """For requests, unless the user gives one."""
 
 

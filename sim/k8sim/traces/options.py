@@ -25,10 +25,10 @@ class Trace(Part, kw_only=True):
     since: Duration = field(name="from", default=0)
     """The time in the trace that becomes the run's 0s."""
     to: Duration | None = None
-    sample: Share = 1
+    sample: Share = 1.0
     """The share of tasks to keep."""
-    sample_nodes: Share = 1
-    rate: Factor = 1
+    sample_nodes: Share = 1.0
+    rate: Factor = 1.0
     """How many times as fast the workload arrives."""
     scale: Factor | None = None
     """Multiplies tasks' CPU and memory. None leaves it to the format."""

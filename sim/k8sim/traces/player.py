@@ -143,15 +143,15 @@ class Replay:
         return count(joins) > 0
 
     def _add_stand_ins(self, number: int, shaped: Shaped) -> None:
-        nodes, options = stand_ins(shaped)
+        models, options = stand_ins(shaped)
         cause = self._causes[number]
         machines = Machines(self._sim, self._api, self._outages, options, number, cause)
-        for n in range(1, nodes + 1):
+        for n, model in enumerate(models, 1):
             name = f"stand-in-{number}-{n}"
-            machines.play(NodeChange(0, None, name, "join", None, None, 0, "", ""))
+            machines.play(NodeChange(0, None, name, "join", None, None, 0, model, ""))
         size = ", ".join(f"{name}={room}" for name, room in options.size.items())
         self._sim.notice(
-            f"The trace has no nodes, so it runs on {nodes:,} of {size}, enough for its peak;"
+            f"The trace has no nodes, so it runs on {len(models):,} of {size}, enough for its peak;"
             " give a `cluster` to choose others.",
             cause,
         )

@@ -22,8 +22,8 @@ _HEADROOM = 1.25
 _COLUMNS = {"cpu": "cpu_millis", "memory": "memory_bytes", GPU_MILLI: "gpu_millis"}
 
 
-def stand_ins(shaped: Shaped) -> tuple[int, Trace]:
-    """How many nodes, and options that give their size and labels."""
+def stand_ins(shaped: Shaped) -> tuple[list[str], Trace]:
+    """Each node's GPU model, which may be empty, and options that give their size and labels."""
     trace, recording = shaped.trace, shaped.prepared.recording
     labels: dict[str, str] = {}
     if recording:
@@ -38,7 +38,9 @@ def stand_ins(shaped: Shaped) -> tuple[int, Trace]:
     needed = max(_HEADROOM * peak.get(name, 0) / room for name, room in size.items() if room)
     stated = {name: format_amount(name, room) for name, room in size.items()}
     options = replace(trace, size=stated, labels=labels | trace.labels)
-    return min(_MOST, max(_FEWEST, math.ceil(needed))), options
+    asked = shaped.task_frame().select(pl.col("gpu_models").str.extract("^([^|]+)").unique())
+    models = sorted(asked.collect().to_series().drop_nulls()) or [""]
+    return (models * min(_MOST, max(_FEWEST, math.ceil(needed))))[:_MOST], options
 
 
 def _demand_of_tasks(tasks: pl.LazyFrame) -> tuple[Amounts, Amounts]:

@@ -70,11 +70,13 @@ def _rows(
     with located("columns"):
         values = {name: _value(table, name, units[name]) for name in ours}
     faults = {"it is a total": pl.col("name").str.contains("(?i)^(grand )?(totals?|sum):?$")}
+    faults["it has over 1,024 GPUs"] = pl.col("gpus") > 1_024_000
     if noun == "task":
         gpus = pl.col("gpus")
         faults |= {
             "it ends before it arrives": pl.col("end") < pl.col("time"),
             "it shares more than one GPU": (gpus > 1000) & (gpus % 1000 != 0),
+            "it has a gang but no job": (pl.col("gang") > 1000) & pl.col("job").is_null(),
             "priority is beyond a billion": pl.col("priority").abs() > 10**9,
         }
     rows = table.usable(remarks, values, ours[:_NEEDED], faults)
@@ -102,9 +104,11 @@ def _value(table: Table, name: str, unit: str) -> pl.Expr:
         return pl.col(name).cast(pl.Float64, strict=False).fill_nan(None)
     if name in _QUANTITIES:
         return _parsed(table, name, millis(f"1{unit}"), millis)
+    if name == "gpu_model":  # as NVIDIA's node labels spell it
+        return pl.col(name).str.replace_all(r"\s*\|\s*", "|").str.replace_all(" +", "-")
     if name not in _TIMES:
         return pl.col(name)
-    per_unit = parse_duration(f"1000{unit or 's'}") / 1000
+    per_unit = 0.001 if unit == "ns" else parse_duration(f"1{unit or 's'}")
     return _parsed(table, name, per_unit, parse_duration if name == "duration" else _moment)
 
 

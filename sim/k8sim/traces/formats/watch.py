@@ -11,8 +11,9 @@ from k8sim.kubelet.behaviour import Script
 from k8sim.manifests import Bundle, Document
 from k8sim.traces.model import Contents, File, Remarks
 from k8sim.traces.options import Trace
-from k8sim.traces.recorded_objects import as_requested, script
+from k8sim.traces.recorded_objects import as_requested
 from k8sim.traces.recording import Change, Readiness, Recording
+from k8sim.traces.watch_courses import Courses
 from k8sim.traces.watch_events import Seen, read_events
 from k8sim_events.durations import SECOND
 from k8sim_events.objects.kinds import Manifest
@@ -54,12 +55,10 @@ class _History:
         self._recorded = {event.manifest.ref: event.manifest for event in events}
         self._has_nodes = any(isinstance(event.manifest, Node) for event in events)
         self._latest: dict[str, Manifest] = {}
-        """By uid, like the next four."""
+        """By uid, like the next two."""
         self._there: set[str] = set()
-        self._ready: set[str] = set()
         self._gone: set[str] = set()
-        self._came_up: dict[str, tuple[float, float]] = {}
-        """When a pod first became Ready, and how long after its bind."""
+        self._pods = Courses(start)
         self._changes: list[Change] = []
         self._doubtful: list[tuple[Change, Pod]] = []
         """Deletions of controllers' pods."""
@@ -120,25 +119,14 @@ class _History:
         return sorted(self._changes, key=lambda change: change.time_us)
 
     def scripts(self) -> dict[str, list[Script]]:
-        """How long each pod took to start and ran for. One that was there runs for what is left."""
+        """Of a pod that was there at first, under its own ref."""
         found: dict[str, list[Script]] = {}
-        for uid, (ready_at, startup) in self._came_up.items():
+        for uid, course in self._pods.scripts():
             pod = self._latest[uid]
-            assert isinstance(pod, Pod)
-            states = (each.state.terminated for each in pod.status.container_statuses)
-            ends = [(end.finished_at, end.exit_code) for end in states if end and end.finished_at]
-            run_for, code = None, 0
-            if pod.status.phase in ("Succeeded", "Failed") and not pod.metadata.deletion_timestamp:
-                ended = max(ends)[0].timestamp() if ends else self._finished_at(uid)
-                run_for = ended - max(ready_at, self._start)
-                code = next((c for _, c in ends if c), int(pod.status.phase == "Failed"))
-            key = pod.ref if uid in self._there else self._workload(pod) or pod.ref
-            if run_for is not None or not _is_jobs(pod):
-                found.setdefault(key, []).append(script(startup, run_for, code))
+            if course.run_for or not (pod.controller and pod.controller.kind == "Job"):
+                key = pod.ref if uid in self._there else self._workload(pod) or pod.ref
+                found.setdefault(key, []).append(course)
         return found
-
-    def _finished_at(self, uid: str) -> float:
-        return self._start + self._last_seen.get(uid, 0) / SECOND
 
     def _workload(self, obj: Manifest) -> str:
         """Its topmost controller that was recorded, and so will make it again; empty for none."""
@@ -157,15 +145,7 @@ class _History:
         return found
 
     def _note_readiness(self, pod: Pod, time: int, deleted: bool) -> None:
-        condition = find_condition(pod.status.conditions, "Ready")
-        is_ready = condition is not None and condition.status == "True"
-        if is_ready and pod.uid not in self._came_up:
-            now = _changed_at(pod, "Ready", self._start + time / SECOND)
-            self._came_up[pod.uid] = now, now - _changed_at(pod, "PodScheduled", now)
-        is_ready = is_ready and not deleted and not pod.metadata.deletion_timestamp
-        if is_ready != (pod.uid in self._ready):
-            self._ready ^= {pod.uid}
-            step = 1 if is_ready else -1
+        if step := self._pods.note(pod, time, deleted):
             self.readiness.append(Readiness(time, self._workload(pod) or pod.ref, step))
 
     def _note_node(self, node: Node, before: Manifest | None, time: int) -> None:
@@ -218,13 +198,3 @@ def _intent(obj: Manifest) -> object:
 
 def _lineage(pod: Pod) -> tuple[str, str]:
     return pod.controller.uid if pod.controller else "", pod.labels.get(_REVISION, "")
-
-
-def _is_jobs(pod: Pod) -> bool:
-    return bool(pod.controller and pod.controller.kind == "Job")
-
-
-def _changed_at(pod: Pod, kind: str, otherwise: float) -> float:
-    condition = find_condition(pod.status.conditions, kind)
-    moment = condition.last_transition_time if condition else None
-    return moment.timestamp() if moment else otherwise
