@@ -36,7 +36,7 @@ class Adoption:
         sim.on(ObjectCreated, self._owner_created, kind)
         sim.on(ObjectDeleted, self._owner_deleted, kind)
         if self._of_pods:
-            sim.on(PodCreated, self._dependent_changed)
+            sim.on(PodCreated, self._dependent_changed, once_there_is=kind)
         else:
             sim.on(ObjectCreated, self._dependent_changed, dependent_kind)
             sim.on(ObjectDeleted, lambda e, _: self._orphans.discard(e.subject), dependent_kind)

@@ -103,7 +103,7 @@ class DeploymentController(Controller[_Deployment]):
             "ReplicaSet",
         )
         sim.on(Annotated, lambda event, _: self.queue.add(event.subject, event.seq), self.kind)
-        sim.on((PodFinished, PodRemoved), self._pod_stopped)
+        sim.on((PodFinished, PodRemoved), self._pod_stopped, once_there_is=self.kind)
 
     def forget(self, item: _Deployment) -> None:
         super().forget(item)

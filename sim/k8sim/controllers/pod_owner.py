@@ -57,8 +57,8 @@ class PodOwnerController(Controller[N]):
         super().__init__(sim, api, track)
         self._adoption = Adoption(sim, api, self.kind, "Pod", self.queue.add)
         self._retries = Retries(sim, self.queue, self.back_off)
-        sim.on(_COUNTED, self._pod_changed)
-        sim.on(_UNCOUNTED, self._pod_moved)
+        sim.on(_COUNTED, self._pod_changed, "Pod", once_there_is=self.kind)
+        sim.on(_UNCOUNTED, self._pod_moved, once_there_is=self.kind)
         sim.on(Annotated, self._pod_moved, "Pod")
         sim.on(OwnerChanged, self._pod_changed_hands, "Pod")
 
@@ -139,7 +139,7 @@ class PodOwnerController(Controller[N]):
             item.written = status
 
     def _pod_changed(self, event: Event, pod: LivePod) -> None:
-        if self.tracked and pod.kind == "Pod" and (item := self.owner(pod.controller)):
+        if item := self.owner(pod.controller):
             self._note(item, pod, event, owned=not pod.removed)
 
     def _pod_changed_hands(self, event: OwnerChanged, pod: LivePod) -> None:
@@ -158,7 +158,7 @@ class PodOwnerController(Controller[N]):
         self.wake_for_pod(item, event.seq)
 
     def _pod_moved(self, event: Event, pod: LivePod) -> None:
-        if self.tracked and (item := self.owner(pod.controller)):
+        if item := self.owner(pod.controller):
             self.pod_moved(item, pod)
             if item.ref in self._retries:  # any pod update brings on a try, and lengthens the wait
                 self.wake_for_pod(item, event.seq)

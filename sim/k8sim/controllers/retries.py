@@ -59,7 +59,7 @@ class Retries:
         self._streaks: dict[str, _Streak] = {}
         self._asleep: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by namespace
         sim.on((PodFinished, PodRemoved), self._pod_left)
-        sim.on(PodTerminating, self._pod_terminating)
+        sim.on(PodTerminating, self._pod_terminating, once_there_is="ResourceQuota")
         sim.on((ObjectCreated, ObjectDeleted, Reconfigured, Relabelled), self._object_changed)
 
     def __contains__(self, key: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from datetime import datetime
 from functools import partial
 from random import Random
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import simpy
 
@@ -36,6 +36,13 @@ class Timer(simpy.Timeout):
             self.callbacks.clear()
 
 
+class _Subscription(NamedTuple):
+    types: tuple[type[Event], ...]
+    call: Subscriber[Any]
+    kind: str | None
+    once_there_is: str | None
+
+
 class Simulation:
     def __init__(
         self,
@@ -52,20 +59,18 @@ class Simulation:
         self.settings = settings or Settings()
         self.paced = paced
         """Whether the control plane's clients keep to their rate limits."""
+        self.now = 0
         self.seq = 0
         self.now_and_then: list[Callable[[], object]] = []
         """Called every few thousand events, just after one was folded and appended."""
         self._append = append
-        self._subscriptions: list[tuple[tuple[type[Event], ...], Subscriber[Any]]] = []
-        self._subscribers: dict[type[Event], list[Subscriber[Any]]] = {}
+        self._subscriptions: list[_Subscription] = []
+        self._subscribers: dict[tuple[type[Event], str], list[Subscriber[Any]]] = {}
+        self._kinds_met: set[str] = set()
         self._streams: dict[str, Random] = {}
         self._noticed: set[str] = set()
         self.control_plane = ControlPlane(self.env)
         self.on((ControlPlaneFailed, ControlPlaneRecovered), self.control_plane.follow)
-
-    @property
-    def now(self) -> int:
-        return self.env.now  # type: ignore[return-value]  # every delay is an int
 
     @property
     def settling(self) -> bool:
@@ -83,36 +88,35 @@ class Simulation:
         if not self.seq & 0xFFF:
             for chore in self.now_and_then:
                 chore()
-        subscribers = self._subscribers.get(type(event))
+        topic = type(event), subject.partition("/")[0]
+        subscribers = self._subscribers.get(topic)
         if subscribers is None:
-            subscribers = self._subscribers[type(event)] = [
-                call for types, call in self._subscriptions if isinstance(event, types)
-            ]
+            subscribers = self._subscribers[topic] = self._subscribed_to(*topic)
         for call in subscribers:
             call(event, record)
         return event.seq
 
     def on(
-        self, types: type[E] | tuple[type[E], ...], call: Subscriber[E], kind: str | None = None
+        self,
+        types: type[E] | tuple[type[E], ...],
+        call: Subscriber[E],
+        kind: str | None = None,
+        *,
+        once_there_is: str | None = None,
     ) -> None:
         """Have `call(event, record)` follow each event of these types, about `kind` if given.
 
         A subscriber takes note, queues work or sets a timer. It never emits, so every
-        subscriber sees the state just as its event left it.
+        subscriber sees the state just as its event left it. It costs nothing until the first
+        object of the kind `once_there_is`, if that is given.
         """
-        prefix = f"{kind}/"
-
-        def of_kind(event: E, record: Any) -> None:
-            if event.subject.startswith(prefix):
-                call(event, record)
-
         listed = types if isinstance(types, tuple) else (types,)
-        self._subscriptions.append((listed, of_kind if kind else call))
+        self._subscriptions.append(_Subscription(listed, call, kind, once_there_is))
         self._subscribers.clear()
 
     def off(self, call: Subscriber[Any]) -> None:
-        """Take back an `on` that named no kind."""
-        self._subscriptions = [each for each in self._subscriptions if each[1] != call]
+        """Take back an `on`."""
+        self._subscriptions = [each for each in self._subscriptions if each.call != call]
         self._subscribers.clear()
 
     def after(self, delay: int, call: Callable[..., Any], *args: object) -> Timer:
@@ -152,11 +156,24 @@ class Simulation:
     def run_through(self, time: int) -> None:
         """Do all that is due up to and including `time`."""
         env = self.env
-        while env.peek() <= time:
+        while (due := env.peek()) <= time:
+            self.now = due  # type: ignore[assignment]  # every delay is an int
             env.step()
         if time > self.now:
             env.timeout(time - self.now)
-            env.step()
+            self.run_through(time)
+
+    def _subscribed_to(self, event_type: type[Event], kind: str) -> list[Subscriber[Any]]:
+        if kind not in self._kinds_met:
+            self._kinds_met.add(kind)
+            self._subscribers.clear()
+        return [
+            each.call
+            for each in self._subscriptions
+            if each.kind in (None, kind)
+            and issubclass(event_type, each.types)
+            and (each.once_there_is is None or each.once_there_is in self._kinds_met)
+        ]
 
     def _ring(self, call: Callable[..., Any], args: tuple[object, ...], timer: Any) -> None:
         if (back := self.control_plane.back) is not None:
