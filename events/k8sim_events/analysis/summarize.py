@@ -35,7 +35,7 @@ from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.policy import PodDisruptionBudget
-from k8sim_events.objects.workloads import DaemonSet, ReplicaSet, StatefulSet
+from k8sim_events.objects.workloads import DaemonSet, ReplicaSet, ReplicationController, StatefulSet
 from k8sim_events.state import LivePod, State
 
 if TYPE_CHECKING:
@@ -55,7 +55,15 @@ _TOLD = (
     RowsDropped,
     RecordingCompared,
 )
-_MEASURED = ("Deployment/", "ReplicaSet/", "StatefulSet/", "DaemonSet/", "Job/", "Service/")
+_MEASURED = (
+    "Deployment/",
+    "ReplicaSet/",
+    "ReplicationController/",
+    "StatefulSet/",
+    "DaemonSet/",
+    "Job/",
+    "Service/",
+)
 
 
 def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
@@ -200,7 +208,7 @@ def _stands(final: State, refusal: Event) -> bool:
         return False
     family = final.family(owner.uid)
     match owner:
-        case ReplicaSet() | StatefulSet():
+        case ReplicaSet() | ReplicationController() | StatefulSet():
             return len(family.active) < owner.spec.replicas
         case DaemonSet():
             return len(family.active) < (owner.status.desired_number_scheduled or 0)

@@ -10,6 +10,7 @@ from k8sim_events.objects.meta import (
     Explicit,
     IntOrPercent,
     KubeObject,
+    Labels,
     Model,
     Status,
 )
@@ -45,6 +46,17 @@ class ReplicaSetSpec(Explicit):
     template: PodTemplate
     replicas: int = 1
     min_ready_seconds: int = 0
+
+
+class ReplicationControllerSpec(Explicit):
+    template: PodTemplate
+    match_labels: Labels = field(default_factory=dict, name="selector")
+    replicas: int = 1
+    min_ready_seconds: int = 0
+
+    @property
+    def selector(self) -> LabelSelector:
+        return LabelSelector(self.match_labels)
 
 
 class DeploymentSpec(ReplicaSetSpec):
@@ -115,6 +127,17 @@ class ReplicaSet(KubeObject):
     status: WorkloadStatus = field(default_factory=WorkloadStatus)
 
 
+class ReplicationController(KubeObject):
+    """The forerunner of the ReplicaSet, with a plain map for a selector."""
+
+    versions = ("v1",)
+    plural = "replicationcontrollers"
+    short_names = ("rc",)
+
+    spec: ReplicationControllerSpec
+    status: WorkloadStatus = field(default_factory=WorkloadStatus)
+
+
 class Deployment(KubeObject):
     versions = ("apps/v1",)
     plural = "deployments"
@@ -152,7 +175,8 @@ class ControllerRevision(KubeObject):
     data: Carried = None
 
 
-Scalable: TypeAlias = Deployment | ReplicaSet | StatefulSet
+Replicator: TypeAlias = ReplicaSet | ReplicationController
+Scalable: TypeAlias = Deployment | Replicator | StatefulSet
 Workload: TypeAlias = Scalable | DaemonSet
 
 

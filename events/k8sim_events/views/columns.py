@@ -13,7 +13,12 @@ from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
 from k8sim_events.objects.quantity import ResourceList, canonical
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, StorageClass
-from k8sim_events.objects.workloads import ControllerRevision, DaemonSet, Deployment, ReplicaSet
+from k8sim_events.objects.workloads import (
+    ControllerRevision,
+    DaemonSet,
+    Deployment,
+    Replicator,
+)
 from k8sim_events.views.autoscaler_columns import autoscaler_columns
 from k8sim_events.views.pod_columns import pod_columns, wide_pod_columns
 from k8sim_events.views.query import qualified_name
@@ -85,7 +90,7 @@ def _deployment(deployment: Deployment) -> Row:
     }
 
 
-def _replica_set(replica_set: ReplicaSet) -> Row:
+def _replica_set(replica_set: Replicator) -> Row:
     return {
         "DESIRED": replica_set.spec.replicas,
         "CURRENT": replica_set.status.replicas,
@@ -270,6 +275,7 @@ _COLUMNS: dict[str, _Columns] = {
         "PREEMPTIONPOLICY": obj.preemption_policy or "PreemptLowerPriority",
     },
     "ReplicaSet": _aged(_replica_set),
+    "ReplicationController": _aged(_replica_set),
     "ResourceClaim": _aged(_resource_claim),
     "ResourceQuota": _aged(_quota),
     "ResourceSlice": _aged(_resource_slice),
@@ -289,6 +295,7 @@ _WIDE_COLUMNS: dict[str, Callable[[Any], Row]] = {
     "PersistentVolumeClaim": _volume_mode,
     "Pod": wide_pod_columns,
     "ReplicaSet": lambda obj: _template(obj.spec),
+    "ReplicationController": lambda obj: _template(obj.spec),
     "Service": lambda obj: {"SELECTOR": listed(pairs(obj.spec.selector))},
     "StatefulSet": lambda obj: _containers(obj.spec.template.spec),
 }

@@ -19,6 +19,7 @@ from k8sim_events.objects.workloads import (
     DaemonSet,
     Deployment,
     ReplicaSet,
+    Replicator,
     StatefulSet,
     same_template,
 )
@@ -53,7 +54,7 @@ def new_replica_set(state: State, deployment: Deployment) -> ReplicaSet | None:
     return next((each for each in sets if same_template(each.spec.template, wanted)), None)
 
 
-def _replica_set(state: State, replica_set: ReplicaSet) -> None:
+def _replica_set(state: State, replica_set: Replicator) -> None:
     family, status = state.family(replica_set.uid), replica_set.status
     status.replicas, status.ready_replicas = len(family.active), len(family.ready)
     status.available_replicas = family.available(state.now, replica_set.spec.min_ready_seconds)
@@ -191,6 +192,7 @@ FILL_STATUS: dict[str, Callable[[State, Any], None]] = {
     "Namespace": _namespace,
     "Node": _node,
     "ReplicaSet": _replica_set,
+    "ReplicationController": _replica_set,
     "ResourceQuota": _quota,
     "Service": _service,
     "StatefulSet": _stateful_set,

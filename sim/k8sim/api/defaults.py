@@ -37,11 +37,12 @@ from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim
 from k8sim_events.objects.workloads import (
     DaemonSet,
     Deployment,
-    ReplicaSet,
+    ReplicationController,
     RollingUpdate,
     StatefulSet,
     StatefulStrategy,
     Strategy,
+    Workload,
 )
 
 M = TypeVar("M", bound=Manifest)
@@ -80,7 +81,7 @@ def generate_job_selector(job: Job) -> None:
 
 
 def _fill(obj: Manifest) -> None:
-    if isinstance(obj, Deployment | ReplicaSet | StatefulSet | DaemonSet | Job):
+    if isinstance(obj, Workload | Job):
         obj.spec.template = with_template_defaults(obj.spec.template)
     match obj:
         case Node(status=status):
@@ -90,6 +91,10 @@ def _fill(obj: Manifest) -> None:
             obj.spec = with_pod_defaults(obj.spec)
         case Deployment():
             obj.spec.strategy = _rolling(obj.spec.strategy, "25%", "25%")
+        case ReplicationController(spec=replicated):
+            labels = replicated.template.metadata.labels
+            replicated.match_labels = replicated.match_labels or labels
+            obj.metadata.labels = obj.labels or labels
         case DaemonSet():
             obj.spec.update_strategy = _rolling(obj.spec.update_strategy, 0, 1)
         case StatefulSet():

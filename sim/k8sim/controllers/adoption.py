@@ -6,7 +6,13 @@ from collections.abc import Callable
 from k8sim.api import Api
 from k8sim.engine import Simulation
 from k8sim_events.facts import Event
-from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, OwnerChanged, Relabelled
+from k8sim_events.facts.objects import (
+    ObjectCreated,
+    ObjectDeleted,
+    OwnerChanged,
+    Reconfigured,
+    Relabelled,
+)
 from k8sim_events.facts.pods import PodCreated
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
@@ -35,6 +41,7 @@ class Adoption:
         self._in_question: defaultdict[str, dict[str, int]] = defaultdict(dict)
         sim.on(ObjectCreated, self._owner_created, kind)
         sim.on(ObjectDeleted, self._owner_deleted, kind)
+        sim.on(Reconfigured, self._owner_changed, kind)
         if self._of_pods:
             sim.on(PodCreated, self._dependent_changed, once_there_is=kind)
         else:
@@ -71,6 +78,14 @@ class Adoption:
             orphans = self._orphans.select(selector)
         if orphans:
             self._in_question[owner.ref] = dict.fromkeys(orphans, event.seq)
+
+    def _owner_changed(self, event: Reconfigured, owner: Workload | Job) -> None:
+        """Only a ReplicationController's selector can change."""
+        if "match_labels" in event.settings:
+            self._owners[owner.namespace].discard(owner.ref)
+            self._owner_created(event, owner)
+            pods = self._sim.state.family(owner.uid).pods
+            self._in_question[owner.ref] |= dict.fromkeys(pods, event.seq)
 
     def _owner_deleted(self, event: Event, owner: Workload | Job) -> None:
         self._owners[owner.namespace].discard(event.subject)

@@ -28,7 +28,7 @@ from k8sim_events.facts.workloads import (
     WorkloadScaled,
 )
 from k8sim_events.objects.meta import find_condition
-from k8sim_events.objects.workloads import Deployment, ReplicaSet
+from k8sim_events.objects.workloads import Deployment, ReplicaSet, Replicator
 from k8sim_events.state import LivePod
 
 _NO_DEADLINE = 2**31 - 1
@@ -145,7 +145,7 @@ class DeploymentController(Controller[_Deployment]):
             # Even without a wait, the ReplicaSet controller acts on this step before the next.
             yield self.sim.env.timeout(self.client.reserve(requests))
 
-    def _wake_owner(self, replica_set: ReplicaSet, cause: int) -> None:
+    def _wake_owner(self, replica_set: Replicator, cause: int) -> None:
         if item := self.owner(replica_set.controller):
             self.queue.add(item.ref, cause)
 

@@ -38,7 +38,7 @@ from k8sim_events.objects.workloads import Scalable
 from k8sim_events.state import LivePod
 
 _KIND = HorizontalPodAutoscaler.__name__
-_SCALABLE = ("Deployment", "ReplicaSet", "StatefulSet")
+_SCALABLE = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet")
 _ROUTINE = (PodCreated, PodStarted, PodReady, PodRemoved, ContainerRestarted)
 _TARGET_CHANGES = (WorkloadCreated, WorkloadScaled, TemplateChanged, ObjectDeleted)
 _SETTLING_ROUNDS = 20

@@ -10,7 +10,7 @@ from k8sim.controllers.scale_down import ScaleDownOrder, siblings
 from k8sim.engine import Process, Simulation
 from k8sim_events.facts import Event
 from k8sim_events.facts.workloads import WorkloadScaled
-from k8sim_events.objects.workloads import ReplicaSet
+from k8sim_events.objects.workloads import Replicator
 from k8sim_events.state import LivePod
 
 BURST = 500
@@ -23,8 +23,8 @@ class Counts(NamedTuple):
     available: int
 
 
-class _Set(PodOwner[ReplicaSet]):
-    def __init__(self, obj: ReplicaSet, born: int) -> None:
+class _Set(PodOwner[Replicator]):
+    def __init__(self, obj: Replicator, born: int) -> None:
         super().__init__(obj, born)
         self.scaled_by = born
         self.shrinking = False
@@ -39,13 +39,13 @@ class ReplicaSetController(PodOwnerController[_Set]):
     def __init__(self, sim: Simulation, api: Api) -> None:
         super().__init__(sim, api, _Set)
         self._orders: dict[str, ScaleDownOrder] = {}
-        self._watchers: list[Callable[[ReplicaSet, int], None]] = []
+        self._watchers: list[Callable[[Replicator, int], None]] = []
 
-    def status(self, replica_set: ReplicaSet) -> Counts:
+    def status(self, replica_set: Replicator) -> Counts:
         """As last written, which is behind the pods while a long sync is under way."""
         return self.tracked[replica_set.uid].counts or self._count(replica_set)
 
-    def on_status(self, call: Callable[[ReplicaSet, int], None]) -> None:
+    def on_status(self, call: Callable[[Replicator, int], None]) -> None:
         """Have `call(replica_set, cause)` follow each write of new counts."""
         self._watchers.append(call)
 
@@ -91,7 +91,7 @@ class ReplicaSetController(PodOwnerController[_Set]):
         if not item.deleted:
             self._publish(item, counts, cause)
 
-    def _count(self, replica_set: ReplicaSet) -> Counts:
+    def _count(self, replica_set: Replicator) -> Counts:
         family = self.state.family(replica_set.uid)
         available = family.available(self.sim.now, replica_set.spec.min_ready_seconds)
         return Counts(len(family.active), len(family.ready), available)
@@ -101,7 +101,7 @@ class ReplicaSetController(PodOwnerController[_Set]):
         if self.create_pod(item, item.obj.spec.template, cause) and item.vacancies:
             item.vacancies.popleft()
 
-    def _surplus(self, replica_set: ReplicaSet, count: int) -> list[LivePod]:
+    def _surplus(self, replica_set: Replicator, count: int) -> list[LivePod]:
         order = self._orders.pop(replica_set.uid, None)
         order = order or ScaleDownOrder(self.state, replica_set, self.sim.now)
         pods = order.take(count)
@@ -124,3 +124,9 @@ class ReplicaSetController(PodOwnerController[_Set]):
             maturing = family.maturing(self.sim.now, item.obj.spec.min_ready_seconds)
             overdue = len(family.ready) - len(maturing) != counts.available or not maturing
             self.queue.add_at(self.sim.now if overdue else maturing[-1], item.ref, cause)
+
+
+class ReplicationManager(ReplicaSetController):
+    """Upstream runs the same code for the older kind, with a rate limit of its own."""
+
+    kind = "ReplicationController"

@@ -6,7 +6,7 @@ from functools import cmp_to_key
 from typing import Any
 
 from k8sim_events.durations import SECOND
-from k8sim_events.objects.workloads import ReplicaSet
+from k8sim_events.objects.workloads import Replicator
 from k8sim_events.state import LivePod, State
 
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
@@ -20,7 +20,7 @@ def age_class(time: int, now: int) -> int:
     return (age * 1000).bit_length() if age > 0 else age
 
 
-def siblings(state: State, replica_set: ReplicaSet) -> list[str]:
+def siblings(state: State, replica_set: Replicator) -> list[str]:
     """The uids of the ReplicaSets that share its controller, itself included."""
     parent = replica_set.controller
     return [obj.uid for obj in state.family(parent.uid).objects.values()] if parent else []
@@ -34,7 +34,7 @@ class ScaleDownOrder:
     they are worked out again each time a tenth of the pods has gone.
     """
 
-    def __init__(self, state: State, replica_set: ReplicaSet, now: int) -> None:
+    def __init__(self, state: State, replica_set: Replicator, now: int) -> None:
         self._state = state
         self._replica_set = replica_set
         self._ranked_at = now

@@ -47,7 +47,7 @@ class Autoscale(Edit):
             given["cpu"] = f"{line['cpu-percent']}%"
         self._metrics = tuple(_metric(name, text) for name, text in given.items() if text)
         self.targets = Targets(line, line.arguments)
-        self.targets.require("Deployment", "ReplicaSet", "StatefulSet")
+        self.targets.require("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet")
 
     def edit(self, session: Session, record: Record) -> None:
         if not isinstance(record, Scalable):

@@ -30,7 +30,7 @@ class Scale(Command):
         if line["replicas"] < 0:
             raise InputError("scale needs --replicas=COUNT, where COUNT is 0 or more")
         self._targets = Targets(line, line.arguments)
-        self._targets.require("Deployment", "ReplicaSet", "StatefulSet")
+        self._targets.require("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet")
 
     def run(self, session: Session) -> Process:
         """Unlike most commands, it stops at the first object that it cannot change."""

@@ -11,7 +11,7 @@ from k8sim_events.durations import LONGEST, parse_duration
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Volume
 from k8sim_events.objects.quantity import amounts
-from k8sim_events.objects.workloads import ReplicaSet
+from k8sim_events.objects.workloads import Replicator
 from k8sim_events.state import LivePod, State
 
 PREFIX = "cluster-autoscaler.kubernetes.io/"
@@ -63,7 +63,7 @@ class Blockers:
         """`spent` is what other nodes that are to go take from each budget."""
         config, owner = self._config, self._state.owner(pod.controller)
         budgets = self._api.budgets.matching(pod)
-        if isinstance(owner, ReplicaSet) and owner.spec.replicas < config.min_replica_count:
+        if isinstance(owner, Replicator) and owner.spec.replicas < config.min_replica_count:
             return Blocker(f"{owner.ref} has fewer replicas than min-replica-count")
         safe = pod.annotations.get(f"{PREFIX}safe-to-evict")
         if safe != "true":

@@ -9,7 +9,7 @@ from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.label_index import SelectorIndex
 from k8sim_events.objects.meta import make_ref
 from k8sim_events.objects.selectors import LabelSelector, Requirement
-from k8sim_events.objects.workloads import ReplicaSet, StatefulSet
+from k8sim_events.objects.workloads import Replicator, StatefulSet
 from k8sim_events.state import LivePod
 
 
@@ -20,7 +20,7 @@ class Siblings:
         self._changed = changed
         self._services: dict[str, SelectorIndex[str]] = {}
         sim.on((ObjectCreated, ObjectDeleted, Reconfigured), self._follow, kind="Service")
-        for kind in ("ReplicaSet", "StatefulSet"):
+        for kind in ("ReplicaSet", "ReplicationController", "StatefulSet"):
             sim.on((ObjectCreated, ObjectDeleted), self._follow_owner, kind=kind)
 
     def selector(self, pod: LivePod) -> LabelSelector:
@@ -32,7 +32,7 @@ class Siblings:
                 rules += LabelSelector(services[name].spec.selector).requirements()
         if reference := pod.controller:
             owner = self._state.find(make_ref(reference.kind, pod.namespace, reference.name))
-            if isinstance(owner, ReplicaSet | StatefulSet):
+            if isinstance(owner, Replicator | StatefulSet):
                 rules += owner.spec.selector.requirements()
         return LabelSelector(match_expressions=tuple(rules))
 
@@ -44,6 +44,6 @@ class Siblings:
             index.add(service.name, LabelSelector(service.spec.selector))
         self._changed()
 
-    def _follow_owner(self, event: Event, owner: ReplicaSet | StatefulSet) -> None:
+    def _follow_owner(self, event: Event, owner: Replicator | StatefulSet) -> None:
         if self._state.family(owner.uid).pods:
             self._changed()

@@ -23,6 +23,7 @@ _FORMS: dict[str, Callable[[State, Any], Lines]] = {
     "Node": describe_node,
     "Pod": describe_pod,
     "ReplicaSet": workloads.describe_replica_set,
+    "ReplicationController": workloads.describe_replica_set,
     "StatefulSet": workloads.describe_stateful_set,
 }
 

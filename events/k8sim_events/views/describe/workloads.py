@@ -3,7 +3,13 @@
 from collections import Counter
 
 from k8sim_events.objects.batch import CronJob, Job, JobSpec
-from k8sim_events.objects.workloads import DaemonSet, Deployment, ReplicaSet, StatefulSet, Workload
+from k8sim_events.objects.workloads import (
+    DaemonSet,
+    Deployment,
+    Replicator,
+    StatefulSet,
+    Workload,
+)
 from k8sim_events.state import State
 from k8sim_events.views.describe.pod_spec import template
 from k8sim_events.views.describe.sheet import (
@@ -52,7 +58,7 @@ def describe_deployment(state: State, deployment: Deployment) -> Lines:
         yield f"{title}:", listed(sizes, ", ")
 
 
-def describe_replica_set(state: State, replica_set: ReplicaSet) -> Lines:
+def describe_replica_set(state: State, replica_set: Replicator) -> Lines:
     spec = replica_set.spec
     yield from identity(replica_set)
     yield "Selector:", spec.selector
