@@ -11,7 +11,7 @@ from k8sim.controllers.inferred import InferredController
 from k8sim.controllers.job import JobController
 from k8sim.controllers.node_lifecycle import NodeLifecycleController
 from k8sim.controllers.pod_gc import PodGarbageCollector
-from k8sim.controllers.replica_set import ReplicaSetController
+from k8sim.controllers.replica_set import ReplicaSetController, ReplicationManager
 from k8sim.controllers.resource_claim import ResourceClaimController
 from k8sim.controllers.stateful_set import StatefulSetController
 from k8sim.controllers.taint_eviction import TaintEvictionController
@@ -57,6 +57,7 @@ class SimulatedCluster:
         loads = Loads(sim, self.kubelet, inputs.loads)
         self.autoscalers = HorizontalAutoscalerController(sim, self.kubelet, loads)
         DeploymentController(sim, self.api, ReplicaSetController(sim, self.api))
+        ReplicationManager(sim, self.api)
         for controller in CONTROLLERS:
             controller(sim, self.api)
         self.scheduler = Scheduler(sim, self.api, inputs.scheduler)

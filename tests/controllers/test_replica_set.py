@@ -2,8 +2,20 @@ import pytest
 
 from k8sim_events.facts.pods import PodCreated, PodDeleted
 from k8sim_events.facts.workloads import PodCreationRefused
-from tests.controllers.workload_support import NODES, chain, conditions, quota
-from tests.support import deployment, events, node, play, pod, pods, seconds, workload
+from tests.controllers.workload_support import NODES, chain, conditions, patch, quota
+from tests.support import (
+    budget,
+    deployment,
+    events,
+    node,
+    obj,
+    play,
+    pod,
+    pods,
+    seconds,
+    template,
+    workload,
+)
 
 
 def test_a_replacement_is_caused_by_what_took_its_predecessor_away():
@@ -80,3 +92,24 @@ def test_freed_quota_is_used_only_at_the_next_retry(freed, retried):
     )
     assert seconds(run, PodCreated, "web") == [pytest.approx(60 + retried)]
     assert conditions(run, "ReplicaSet", "web") == {}
+
+
+def replication_controller(replicas):
+    return obj(
+        "ReplicationController", "web", spec={"replicas": replicas, "template": template("web")}
+    )
+
+
+def test_a_replication_controller_selects_by_its_template_and_keeps_its_pods():
+    steps = ("1m", "drain n1"), ("2m", "scale rc/web --replicas=5")
+    run = play([*NODES, replication_controller(3), budget("web", maxUnavailable=1)], *steps)
+    assert sorted(each.node for each in pods(run, "0s")) == ["n1", "n2", "n3"]
+    assert [each.node != "n1" and each.ready for each in pods(run)] == [True] * 5
+    assert run.availability()["kind"].to_list() == ["ReplicationController"]
+
+
+def test_a_replication_controller_lets_go_of_the_pods_that_a_new_selector_misses():
+    labels = {"app": "web", "track": "next"}
+    change = patch("rc/web", selector=labels, template={"metadata": {"labels": labels}})
+    run = play([*NODES, replication_controller(2)], ("1m", change))
+    assert [bool(each.owners) for each in pods(run)] == [False, False, True, True]

@@ -28,6 +28,7 @@ from k8sim_events.objects.workloads import (
     DaemonSet,
     Deployment,
     ReplicaSet,
+    ReplicationController,
     StatefulSet,
 )
 
@@ -54,6 +55,7 @@ Manifest: TypeAlias = (
     | DaemonSet
     | ControllerRevision
     | ReplicaSet
+    | ReplicationController
     | Job
     | HorizontalPodAutoscaler
     | Pod

@@ -17,7 +17,7 @@ from k8sim_events.views.field_selector import FieldSelector
 from k8sim_events.views.jsonpath import JsonPath, as_text
 from k8sim_events.views.manifests import as_json
 
-_ALL = ("pods", "svc", "ds", "deploy", "rs", "sts", "cronjobs", "jobs")
+_ALL = ("pods", "rc", "svc", "ds", "deploy", "rs", "sts", "cronjobs", "jobs")
 _MOST_COMPARED = 2000
 
 

@@ -15,7 +15,7 @@ from k8sim_events.state import Record, State
 from k8sim_events.views.field_selector import FieldSelector
 
 _ON_NODE = re.compile(r"(?:^|,)spec\.nodeName==?([^,=]+)")
-_ALL = "pods,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,jobs"
+_ALL = "pods,rc,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,jobs"
 _NOT_SIMULATED = (
     "apiservice certificatesigningrequest csr clusterrole clusterrolebinding componentstatus "
     "configmap cm csidriver csinode csistoragecapacity customresourcedefinition crd "

@@ -21,7 +21,6 @@ KINDS = {
     "ScaledObject": "replica counts stay as they are set",
     "ScaledJob": "it starts no Jobs",
     "VerticalPodAutoscaler": "requests stay as they are set",
-    "ReplicationController": "it makes no pods of its own; use a Deployment",
     "MutatingWebhookConfiguration": _WEBHOOKS,
     "ValidatingWebhookConfiguration": _WEBHOOKS,
     "MutatingAdmissionPolicy": _WEBHOOKS,

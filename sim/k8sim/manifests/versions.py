@@ -36,7 +36,7 @@ _THEIR_OTHER_KINDS = (
         "Eviction",
         "Ingress",
     ),
-    *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate", "ReplicationController"),
+    *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate"),
     *("Scale", "Secret", "ServiceAccount", "Status", "Workload"),
     *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
     "DeviceTaintRule",
