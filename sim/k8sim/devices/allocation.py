@@ -62,6 +62,10 @@ def allocate(
             [_way(claim, name, ask, classes, pools) for name, ask in request.ways.items()]
             for request in claim.spec.devices.requests
         ]
+        for ways in own:
+            # Kubernetes 1.34 answers a second All with what it selected for the first.
+            if len(ways) > 1 and ways[0].whole and ways[1].whole:
+                ways[1] = ways[1]._replace(count=ways[0].count, candidates=ways[0].candidates)
         fewest = sum(min((way.count for way in ways), default=0) for ways in own)
         if fewest > MOST_DEVICES:
             raise Unanswerable(
@@ -86,51 +90,56 @@ class _Search:
         """Choose devices for this request and all after it."""
         if index == len(self._requests):
             return True
-        for way in self._requests[index]:
-            held = sum(other.claim is way.claim for other, _ in self.chosen)
-            if way.count and held + way.count <= MOST_DEVICES:
-                free = [each for each in way.candidates.values() if self._is_free(way, each[0])]
-                if self._pick(index, way, free, way.count):
-                    return True
-        return False
+        return any(self._follow(index, way, 0) for way in self._requests[index])
 
-    def _pick(self, index: int, way: _Way, free: list[tuple[Offer, str]], wanted: int) -> bool:
+    def _follow(self, index: int, way: _Way, start: int) -> bool:
+        """Choose this way's devices from the `start`th on, and those of later requests."""
+        wanted = way.count - start
+        held = sum(other.claim is way.claim for other, _ in self.chosen)
+        if not way.count or held + wanted > MOST_DEVICES:
+            return False
+        if way.whole and wanted:
+            return self._take_all(index, way, start)
+        return self._pick(index, way, list(way.candidates.values()), wanted)
+
+    def _pick(self, index: int, way: _Way, offers: list[tuple[Offer, str]], wanted: int) -> bool:
         if not wanted:
             return self.satisfy(index + 1)
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise TimedOut
-        if way.whole:
-            return self._take_all(index, way)
         failed: set[Hashable] = set()
-        for position, (offer, error) in enumerate(free):
+        for position, (offer, error) in enumerate(offers):
+            if not self._is_free(way, offer):
+                continue
             if error:
                 raise Unanswerable(error)
             if not self._matches(way, offer) or (failed and self._role(offer) in failed):
                 continue
             self.chosen.append((way, offer))
-            if self._pick(index, way, free[position + 1 :], wanted - 1):
+            if self._pick(index, way, offers[position + 1 :], wanted - 1):
                 return True
             self.chosen.pop()
             failed.add(self._role(offer))
         return False
 
-    def _take_all(self, index: int, way: _Way) -> bool:
-        before = len(self.chosen)
-        for offer, _ in way.candidates.values():
-            if not self._is_free(way, offer):
-                break
-            if not self._matches(way, offer):
-                raise Unanswerable(
-                    f"claim {_called(way.claim)}, request {way.name.rpartition('/')[2]}: cannot add"
-                    f" device {'/'.join(offer.id)} because a claim constraint would not be"
-                    " satisfied"
-                )
-            self.chosen.append((way, offer))
-        else:
-            if self.satisfy(index + 1):
-                return True
-        del self.chosen[before:]
+    def _take_all(self, index: int, way: _Way, start: int) -> bool:
+        """One device, and then the rest.
+
+        Kubernetes 1.34 takes the rest from the request's first alternative, whichever this is.
+        """
+        offer, _ = list(way.candidates.values())[start]
+        if not self._is_free(way, offer):
+            return False
+        if not self._matches(way, offer):
+            raise Unanswerable(
+                f"claim {_called(way.claim)}, request {way.name.rpartition('/')[2]}: cannot add"
+                f" device {'/'.join(offer.id)} because a claim constraint would not be satisfied"
+            )
+        self.chosen.append((way, offer))
+        if self._follow(index, self._requests[index][0], start + 1):
+            return True
+        self.chosen.pop()
         return False
 
     def _is_free(self, way: _Way, offer: Offer) -> bool:

@@ -217,7 +217,10 @@ class DynamicResources(Checklist, Plugin):
 
     def _let_go(self, pod: PodInfo) -> list[tuple[ResourceClaim, Allocation]]:
         held: list[tuple[ResourceClaim, Allocation]] = pod.notes.pop(_RESERVED)
-        self._binding -= Counter(claim.ref for claim, _ in held)
+        for claim, _ in held:
+            self._binding[claim.ref] -= 1
+            if not self._binding[claim.ref]:
+                del self._binding[claim.ref]
         self._inventory.hold((allocation for _, allocation in held), -1)
         return held
 
