@@ -24,23 +24,46 @@ _UNITS: dict[str, Decimal | int] = {
     "h": HOUR,
     "d": DAY,
 }
-_PART = re.compile(rf"([0-9]{{1,20}}(?:\.[0-9]{{0,20}})?|\.[0-9]{{1,20}}) *({'|'.join(_UNITS)}) *")
+_WORDS = {
+    spelling: size
+    for words, size in (
+        ("msec millisecond", MILLISECOND),
+        ("sec second", SECOND),
+        ("min minute", MINUTE),
+        ("hr hour", HOUR),
+        ("day", DAY),
+        ("week", 7 * DAY),
+        ("year", 365 * DAY),
+    )
+    for word in words.split()
+    for spelling in (word, f"{word}s")
+} | {"w": 7 * DAY, "y": 365 * DAY}
+_NUMBER = r"[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}"
+_PART = re.compile(rf"({_NUMBER}) *([A-Za-zµ]+) *")
 
 
 @lru_cache(maxsize=4096)
 def parse_duration(value: str | int | timedelta) -> int:
-    """Microseconds in a Go duration such as `1m30s`, where `d` also stands for 24 hours."""
+    """Microseconds in a Go duration such as `1m30s`, or in `7d`, `15min`, `2H` or `1 year`."""
     if isinstance(value, timedelta):
         return value // timedelta(microseconds=1)
     text = str(value).strip()
     if text == "0":
         return 0
-    if not text or _PART.sub("", text):
+    if re.fullmatch(_NUMBER, text):
+        raise InputError(f"{text!r} is not a duration; give it a unit, as in {text}s or {text}m")
+    parts = [(number, _size(unit)) for number, unit in _PART.findall(text)]
+    if not text or _PART.sub("", text) or not all(size for _, size in parts):
         raise InputError(f"{text!r} is not a duration; write it as 500ms, 45s, 1m30s, 2h or 7d")
-    total = sum(Decimal(number) * Decimal(_UNITS[unit]) for number, unit in _PART.findall(text))
+    total = sum(Decimal(number) * size for number, size in parts)
     if total > LONGEST:
         raise InputError(f"{text!r} is longer than the limit of 100 years")
     return int(total)
+
+
+def _size(unit: str) -> Decimal | int:
+    """0 for what is no unit. `M` is months to some and minutes to others."""
+    return 0 if unit == "M" else _UNITS.get(unit.lower()) or _WORDS.get(unit.lower(), 0)
 
 
 def format_duration(time_us: int) -> str:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 
 from k8sim.cluster import SimulatedCluster
 from k8sim.engine import Simulation
 from k8sim.engine.limits import RunawayGuard
+from k8sim.scenario.foresight import foresee
 from k8sim.scenario.inputs import Inputs
 from k8sim_events import __version__
 from k8sim_events.durations import parse_duration
@@ -14,7 +16,7 @@ from k8sim_events.facts import Event
 from k8sim_events.state import State
 from k8sim_events.store import Log, MemoryLog, RunInfo
 
-BATCH = 100_000
+BATCH = 10_000
 """Events in one transaction."""
 
 
@@ -50,7 +52,8 @@ def simulate(
             events.clear()
 
     sim.now_and_then.append(write_batch)
-    _play(sim, inputs)
+    with closing(writer):
+        _play(sim, inputs)
     return writer.finish(events, until), sim.state
 
 
@@ -74,4 +77,5 @@ def _play(sim: Simulation, inputs: Inputs) -> None:
     cluster = SimulatedCluster(sim, inputs)
     cluster.settle()
     with located(inputs.source):
+        foresee(sim, inputs)
         cluster.play()

@@ -14,6 +14,7 @@ from k8sim.audits.model import Finding, Trial
 from k8sim.scenario.model import Scenario
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.errors import InputError
+from k8sim_events.paths import user_path
 from k8sim_events.views.text import one_line
 from k8sim_events.views.yaml_output import as_yaml
 
@@ -26,7 +27,7 @@ def moved(scenario: Scenario, old: Path, new: Path) -> Scenario:
     def move(given: Any) -> Any:
         if not given or not isinstance(given, str) or given in scenario.files:
             return given
-        if Path(given).expanduser().is_absolute():
+        if user_path(given).is_absolute():
             return given
         path = old / given
         return os.path.relpath(path.parent.resolve() / path.name, new.resolve())

@@ -3,7 +3,10 @@
 import gc
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from io import TextIOWrapper
+from typing import NoReturn
 
 from cyclopts import App, Parameter
 
@@ -12,6 +15,7 @@ from k8sim_events import __version__
 from k8sim_events.errors import InputError
 
 BAD_INPUT = 2
+CRASHED = 70
 INTERRUPTED = 130
 
 COMMANDS = {
@@ -50,18 +54,31 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments)
     except InputError as error:
-        print(f"k8sim: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _refuse(str(error))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _refuse(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
+    except MemoryError:
+        _refuse("out of memory; give it more, or cut down the input")
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"k8sim: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)
 
 
 def script() -> None:
     """The `k8sim` command. The process ends with it, so nothing need be freed."""
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal may not have every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     with rare_collections():
         try:
             main()
+        except Exception:  # Python's own exit code, 1, would read as an objective not met
+            traceback.print_exc()
+            sys.exit(CRASHED)
         finally:
             gc.freeze()

@@ -38,10 +38,10 @@ def fork(
         The summary's form.
     """
     from k8sim.cli.summary import print_summary
-    from k8sim.manifests import load_document
+    from k8sim.manifests.text import load_spelt
     from k8sim.runs import Run
 
-    listed = load_document(steps, str(steps)) if steps else []
+    listed = load_spelt(steps, str(steps)) if steps else []
     if not isinstance(listed, list):
         raise InputError(f"{steps}: write a list of steps, as under a scenario's `timeline:`")
     forked = Run(open_log(store, run)).fork(

@@ -7,6 +7,11 @@ from k8sim.engine.simulation import Simulation
 from k8sim_events.durations import format_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts import Event
+from k8sim_events.facts.jobs import JobFinished, JobStarted
+from k8sim_events.facts.objects import ObjectDeleted
+from k8sim_events.facts.workloads import WorkloadCreated, WorkloadScaled
+from k8sim_events.objects.batch import Job
+from k8sim_events.objects.workloads import ReplicaSet, Workload
 
 MOST_PODS = 1_000_000
 IDLE_EVENTS = 300_000
@@ -22,6 +27,32 @@ class RunawayGuard:
         self._first_seq = 0
         self._largest = 0
         sim.now_and_then.append(self._check)
+        self._wanted: dict[str, int] = {}
+        self._total = 0
+        sim.on((WorkloadCreated, WorkloadScaled), self._count_replicas)
+        sim.on(JobStarted, self._count_parallelism)
+        sim.on((ObjectDeleted, JobFinished), self._forget)
+
+    def _count_replicas(self, event: WorkloadCreated | WorkloadScaled, workload: Workload) -> None:
+        if not (isinstance(workload, ReplicaSet) and workload.metadata.owner_references):
+            self._want(event.subject, event.replicas)
+
+    def _count_parallelism(self, event: Event, job: Job) -> None:
+        at_once, in_all = job.spec.parallelism or 0, job.spec.completions
+        self._want(event.subject, at_once if in_all is None else min(at_once, in_all))
+
+    def _forget(self, event: Event, _: object) -> None:
+        self._total -= self._wanted.pop(event.subject, 0)
+
+    def _want(self, ref: str, pods: int) -> None:
+        """Making a million pods takes a minute, so the wish for more is refused."""
+        self._total += pods - self._wanted.get(ref, 0)
+        self._wanted[ref] = pods
+        if self._total > MOST_PODS:
+            self._sim.after_anyway(0, self._refuse, ref, pods)  # or only the step would fail
+
+    def _refuse(self, ref: str, pods: int) -> None:
+        raise InputError(f"{ref} wants {pods:,} pods; the limit is {MOST_PODS:,} in all")
 
     def _check(self) -> None:
         sim, state = self._sim, self._sim.state

@@ -57,7 +57,7 @@ def check_fail(fail: Fail, *, in_loop: bool = False) -> None:
             raise InputError(f"`count` is {fail.count!r}; write a number, or a share such as 30%")
     if fail.memory is not None and amount("memory", fail.memory) <= 0:
         raise InputError("`memory` must be more than 0")
-    if fail.flap and min(_mean(fail.flap.down), _mean(fail.flap.up)) < SECOND:
+    if fail.flap and min(mean_of(fail.flap.down), mean_of(fail.flap.up)) < SECOND:
         raise InputError("the `down` and `up` of `flap` must be at least 1s")
 
 
@@ -78,10 +78,10 @@ def _check_fault(fault: Fault) -> None:
         raise InputError("`mttr` says how long a random fault lasts; remove `for`")
     if fault.mtbf is None:
         raise InputError("say how often it strikes, with `mtbf: 10d` or a `trace`")
-    if _mean(fault.mtbf) < SECOND:
+    if mean_of(fault.mtbf) < SECOND:
         raise InputError("`mtbf` must be at least 1s")
     if fault.mttr is not None:
-        _mean(fault.mttr)
+        mean_of(fault.mttr)
         if kind not in _KINDS_BY_KEY["for"]:
             raise InputError(f"a {kind} is over at once; remove `mttr`")
     elif kind in _KINDS_BY_KEY["for"] and kind != "reclaim":
@@ -103,7 +103,7 @@ def _with_trace(fault: Fault, locate: Callable[[str], Path]) -> Fault:
     return replace(fault, trace=None, mtbf=fault.mtbf or up, mttr=mttr)
 
 
-def _mean(times: Times) -> float:
+def mean_of(times: Times) -> float:
     if isinstance(times, tuple):
         if not times:
             raise InputError("a list of durations must not be empty")

@@ -1,9 +1,10 @@
 """What a flag is, and the flags that several commands share."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from k8sim_events.durations import parse_duration
+from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.objects.selectors import parse_selector
 
@@ -38,7 +39,10 @@ def integer(text: str) -> int:
 
 
 def duration(text: str) -> int:
-    return -parse_duration(text[1:]) if text.startswith("-") else parse_duration(text)
+    length = -parse_duration(text[1:]) if text.startswith("-") else parse_duration(text)
+    if re.search(r"[A-Zwy ]|[a-z]{3}|hr", text):
+        raise InputError(f"kubectl would refuse {text!r}; write it as {format_duration(length)}")
+    return length
 
 
 def choice(*values: str, **aliases: str) -> Callable[[str], str]:

@@ -29,11 +29,11 @@ _NOUNS = {
     "object": "a mapping",
     "str": "text",
 }
-_SEQUENCES = (inspect.ListType, inspect.VarTupleType, inspect.SetType, inspect.FrozenSetType)
+SEQUENCES = (inspect.ListType, inspect.VarTupleType, inspect.SetType, inspect.FrozenSetType)
 _HOLDERS: dict[type, tuple[type[inspect.Type], ...]] = {
     dict: (inspect.StructType, inspect.DictType),
-    list: _SEQUENCES,
-    tuple: _SEQUENCES,
+    list: SEQUENCES,
+    tuple: SEQUENCES,
 }
 
 
@@ -53,7 +53,7 @@ def convert_carefully(
     value: Any, kind: Any, source: str, on_unknown: Callable[[str], object] | None = None
 ) -> Any:
     """The slow path. Unknown fields are errors, or are dropped and told to `on_unknown`."""
-    tidy = _Tidier(_describe(kind), source, on_unknown).tidy(value, _describe(kind), "")
+    tidy = _Tidier(describe(kind), source, on_unknown).tidy(value, describe(kind), "")
     try:
         return msgspec.convert(tidy, kind)
     except msgspec.ValidationError as error:
@@ -69,7 +69,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f"; did you mean {by_lower[close[0]]!r}?" if close else ""
 
 
-_describe = cache(inspect.type_info)
+describe = cache(inspect.type_info)
 
 
 def _error(source: str, path: str, problem: str) -> InputError:
@@ -105,13 +105,13 @@ class _Tidier:
         self._on_unknown = on_unknown
 
     def tidy(self, value: Any, kind: inspect.Type, path: str) -> Any:
-        kind = _branch(kind, value)
+        kind = branch(kind, value)
         if isinstance(value, dict):
             if isinstance(kind, inspect.StructType):
                 return self._struct(value, kind, path)
             if isinstance(kind, inspect.DictType):
                 return self._dict(value, kind.value_type, path)
-        elif isinstance(value, list | tuple) and isinstance(kind, _SEQUENCES):
+        elif isinstance(value, list | tuple) and isinstance(kind, SEQUENCES):
             return [
                 self.tidy(item, kind.item_type, f"{path}[{index}]")
                 for index, item in enumerate(value)
@@ -138,7 +138,7 @@ class _Tidier:
         return tidy
 
     def _struct(self, value: dict[str, Any], kind: inspect.StructType, path: str) -> dict[str, Any]:
-        fields = _fields(kind.cls)
+        fields = fields_of(kind.cls)
         tidy = {}
         for key, item in value.items():
             if key in fields:
@@ -172,20 +172,20 @@ class _Tidier:
 
 
 @cache
-def _fields(struct: type) -> dict[str, inspect.Type]:
-    described = _describe(struct)
+def fields_of(struct: type) -> dict[str, inspect.Type]:
+    described = describe(struct)
     assert isinstance(described, inspect.StructType)
     return {field.encode_name: field.type for field in described.fields}
 
 
-def _branch(kind: inspect.Type, value: Any) -> inspect.Type:
+def branch(kind: inspect.Type, value: Any) -> inspect.Type:
     """The member of a union that `value` is meant for."""
     if isinstance(kind, inspect.Metadata):
-        return _branch(kind.type, value)
+        return branch(kind.type, value)
     if not isinstance(kind, inspect.UnionType):
         return kind
     members = [member for member in kind.types if not isinstance(member, inspect.NoneType)]
-    for member in (_branch(member, value) for member in members):
+    for member in (branch(member, value) for member in members):
         tag = getattr(member, "tag_field", None)
         if isinstance(member, _HOLDERS.get(type(value), ())) and (
             tag is None or value.get(tag) == getattr(member, "tag", None)
@@ -202,10 +202,10 @@ def _homes(root: inspect.Type, key: str) -> list[list[str]]:
         kind, path, above = waiting.popleft()
         if isinstance(kind, inspect.UnionType):
             waiting.extend((member, path, above) for member in kind.types)
-        elif isinstance(kind, _SEQUENCES) and path:
+        elif isinstance(kind, SEQUENCES) and path:
             waiting.append((kind.item_type, [*path[:-1], f"{path[-1]}[]"], above))
         elif isinstance(kind, inspect.StructType) and kind.cls not in above:
-            for name, member in _fields(kind.cls).items():
+            for name, member in fields_of(kind.cls).items():
                 if name == key:
                     homes.append(path)
                 if name != "status":

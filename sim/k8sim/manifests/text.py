@@ -131,6 +131,16 @@ def load_document(path: Path, shown_as: str) -> Any:
     return _only_document(read_bytes(path, shown_as), shown_as)
 
 
+def load_spelt(path: Path, shown_as: str) -> Any:
+    """Like `load_document`, with each number and boolean a `Spelt`."""
+    data = read_bytes(path, shown_as)
+    if _only_document(data, shown_as) is None:
+        return None
+    return next(
+        each for each in parse_yaml(data, shown_as, _refuse, spelt=True) if each is not None
+    )
+
+
 def parse_document(text: str, source: str) -> Any:
     """Like `load_document`, for text."""
     return _only_document(text.encode(errors="replace"), source)
@@ -139,7 +149,8 @@ def parse_document(text: str, source: str) -> Any:
 def _only_document(data: bytes, source: str) -> Any:
     documents = [body for body in _yaml_documents(data, source, _refuse) if body != b"null"]
     if len(documents) > 1:
-        raise InputError(f"{source}: holds {len(documents)} documents, where one is expected")
+        hint = "; list manifests under a scenario's `cluster:`" * (b'"kind"' in documents[0])
+        raise InputError(f"{source}: holds {len(documents)} documents, where one is expected{hint}")
     if not documents:
         return None
     check_depth(documents[0], source)

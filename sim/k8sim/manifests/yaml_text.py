@@ -33,7 +33,17 @@ _ADVICE = {
 }
 
 
-def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
+class Spelt:
+    """A number or a boolean with the text that it was read from, such as `1.10` or `on`."""
+
+    def __init__(self, text: str, value: float) -> None:
+        self.text = text
+        self.value = value
+
+
+def parse_yaml(
+    data: bytes, source: str, on_duplicate: Callable[[str], object], *, spelt: bool = False
+) -> list[Any]:
     """The documents in `data`, as JSON values. Of two equal keys the later stands."""
     if len(data) > limits.YAML_BYTES:
         raise InputError(
@@ -43,7 +53,7 @@ def parse_yaml(data: bytes, source: str, on_duplicate: Callable[[str], object]) 
     if data.count(b"\n---") + data.count(b"\n- ") > limits.OBJECTS:  # sooner than by parsing
         raise InputError(f"{source}: more than the limit of {limits.OBJECTS:,} objects")
     try:
-        return list(_Builder(data, source, on_duplicate).documents())
+        return list(_Builder(data, source, on_duplicate, spelt).documents())
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
@@ -67,7 +77,7 @@ def _advice(data: bytes, error: yaml.MarkedYAMLError) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _resolve(text: str) -> Any:
+def resolve(text: str) -> Any:
     """A plain scalar, by the rules of go-yaml 2: `on` is true, and `12:30` and dates are text."""
     if text in _WORDS:
         return _WORDS[text]
@@ -81,8 +91,16 @@ def _resolve(text: str) -> Any:
     return text
 
 
+def _resolve_spelt(text: str) -> Any:
+    value = resolve(text)
+    return Spelt(text, value) if isinstance(value, int | float) else value
+
+
 class _Builder:
-    def __init__(self, data: bytes, source: str, on_duplicate: Callable[[str], object]) -> None:
+    def __init__(
+        self, data: bytes, source: str, on_duplicate: Callable[[str], object], spelt: bool
+    ) -> None:
+        self._resolve = _resolve_spelt if spelt else resolve
         self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
         self._source = source
         self._on_duplicate = on_duplicate
@@ -107,7 +125,7 @@ class _Builder:
             value = event.value
             self._characters += len(value)
             if (event.implicit[0] and not event.tag) or event.tag in _TYPED_TAGS:
-                value = _resolve(value)
+                value = self._resolve(value)
         elif depth >= limits.DEPTH:
             raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
         elif kind is yaml.MappingStartEvent:
@@ -147,7 +165,7 @@ class _Builder:
                 event,
                 f"a key must be text; {_TEMPLATE}",
             )
-        return str(key).lower()
+        return key.text if isinstance(key, Spelt) else str(key).lower()
 
     def _alias(self, event: Any) -> Any:
         if event.anchor not in self._anchors:

@@ -53,6 +53,8 @@ def _check_action(step: Step, read: Reader, *, in_loop: bool) -> Step:
     if step.each_node:
         if not step.steps:
             raise InputError("`each-node` needs `steps` to repeat")
+        if in_loop:
+            raise InputError("`each-node` is inside another; list the two one after the other")
         parse_selector(step.each_node.selector)
     if step.kubectl:
         return replace(step, kubectl=prepare(step.kubectl, read))

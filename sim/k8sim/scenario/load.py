@@ -17,15 +17,19 @@ from k8sim.kubelet import check_annotations
 from k8sim.load import resolve_loads
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
+from k8sim.manifests.text import load_spelt
 from k8sim.node_autoscaler.checks import check_autoscaler
+from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.scenario.checks import check_flags, check_timeline
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scenario.pools import check_pool, pool_node
 from k8sim.scenario.populate import newest_timestamp
+from k8sim.scenario.spelling import interpret
 from k8sim.scheduler import SchedulerConfig, parse_config
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
+from k8sim_events.paths import user_path
 from k8sim_events.state.cluster import DEFAULT_START
 
 LONGEST_TEXT = 256 * 2**20
@@ -40,17 +44,19 @@ def read_scenario(given: ScenarioLike) -> tuple[Scenario, "Files", str]:
     """Paths in a file are relative to it; in a `Scenario` or a dict, to the working directory."""
     if isinstance(given, Scenario | Mapping):
         folder, source, name = Path(), "the scenario", "scenario"
-        stated = msgspec.to_builtins(given, enc_hook=os.fspath)
+        stated = dict(given) if isinstance(given, Mapping) else given
     else:
         path = Path(given)
         folder, source, name = path.parent, path.name, path.stem
-        stated = load_document(path, os.fspath(given))
+        stated = load_spelt(path, os.fspath(given))
+        if stated is None:
+            raise InputError(f"{source}: it is empty; `k8sim init` writes a scenario to start from")
     if isinstance(stated, dict) and "apiVersion" in stated:
         raise InputError(
             f"{source}: this is a Kubernetes manifest, not a scenario; "
             "list it under `cluster:` in a scenario, such as `k8sim init` writes"
         )
-    scenario = convert(stated, Scenario, source)
+    scenario = interpret(stated, Scenario, source)
     return replace(scenario, name=scenario.name or name), Files(folder, scenario.files), source
 
 
@@ -82,7 +88,7 @@ class Files:
         try:
             with opener(self.locate(path), "rt", encoding="utf-8-sig") as file:
                 text: str = file.read(LONGEST_TEXT + 1)
-        except (OSError, UnicodeError, EOFError, zlib.error) as error:
+        except (OSError, ValueError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or "it is damaged, or not UTF-8"
             raise InputError(f"{_shown(path)}: cannot be read: {reason}") from None
         if len(text) > LONGEST_TEXT:
@@ -90,7 +96,7 @@ class Files:
         return text
 
     def locate(self, path: str) -> Path:
-        return self.folder / Path(path).expanduser()
+        return self.folder / user_path(path)
 
 
 def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
@@ -113,6 +119,8 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
             "This run is the scenario as it stands; `k8sim study` runs variants."
         )
     start = scenario.start or newest_timestamp(cluster) or DEFAULT_START
+    if not 1970 <= start.year <= 9000:
+        raise InputError(f"{source}: start: give a time from the year 1970 to 9000")
     inputs = Inputs(
         scenario=replace(
             scenario,
@@ -158,6 +166,8 @@ def _cluster(scenario: Scenario, files: Files) -> tuple[Bundle, list[NodePool]]:
             pools.append(pool)
             with located(place):
                 check_pool(pool)
+                if sum(each.count for each in pools) > MOST_NODES:
+                    raise InputError(f"the pools pass the limit of {MOST_NODES:,} nodes in all")
                 nodes = [pool_node(pool, n) for n in range(1, pool.count + 1)]
             parts.append(Bundle([Document(node, place) for node in nodes]))
     return Bundle.merge(parts), pools

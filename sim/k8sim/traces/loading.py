@@ -14,10 +14,10 @@ from k8sim.traces.options import Trace
 from k8sim.traces.prepared import prepare, scan
 from k8sim.traces.shaping import Shaped
 from k8sim.traces.sources import TraceInput, digest_of
-from k8sim_events.paths import user_path
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.quantity import amounts
 from k8sim_events.objects.selectors import parse_selector
+from k8sim_events.paths import user_path
 
 _GANGS = "Coscheduling"
 _MOST_EMBEDDED = 64 * 2**20
