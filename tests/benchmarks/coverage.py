@@ -29,7 +29,7 @@ def coverage(lengths, outages, trials=200, studies=2000):
         count = chance.poisson(outages)
         struck = chance.integers(trials, size=count)
         down = np.bincount(struck, LENGTHS[lengths](chance, count) * _OUTAGE, trials)
-        _, low, high = estimate(1 - np.minimum(down, 1.0))
+        _, low, high = estimate(1 - np.minimum(down, 1.0), usual=1)
         held += low <= 1 - truth <= high
     return held / studies
 
@@ -53,7 +53,8 @@ def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10))):
         held = np.mean([row["low"] <= truth <= row["high"] for row in rows])
         mean, outages = (np.mean([row[key] for row in rows]) for key in ("availability", "outages"))
         print(
-            f"{needed} of 3, {trials} trials, {trials * outages:.1f} outages in a study: {held:.1%} of {studies} "
+            f"{needed} of 3, {trials} trials, {trials * outages:.1f} outages in a study: "
+            f"{held:.1%} of {studies} "
             f"studies hold {truth:.6f}; their mean is {mean:.6f}"
         )
 

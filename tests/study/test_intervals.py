@@ -35,6 +35,11 @@ def test_one_trial_that_differs_does_not_show_a_difference():
     assert estimate(gaps, floor=-1).low < 0
 
 
+def test_a_handful_of_trials_that_agree_do_not_show_a_difference():
+    gaps = np.linspace(0.00100, 0.00101, 8)
+    assert estimate(gaps[:4], floor=-1, usual=0).low < 0 < estimate(gaps, floor=-1, usual=0).low
+
+
 @pytest.mark.parametrize("lengths", ["fixed", "exponential", "log-normal 1"])
 @pytest.mark.parametrize("outages", [1, 10, 300])
 def test_the_interval_holds_the_truth_however_rare_outages_are(lengths, outages):

@@ -49,6 +49,7 @@ def scenario(tmp_path):
 def test_a_second_replica_is_clearly_better_and_costs_the_same(study):
     one, two = study.availability().to_dicts()
     assert one["low"] < one["availability"] < one["high"] < 1
+    assert "100.0% (9" not in str(study).split("Objectives")[0]
     assert two["availability"] > one["availability"]
     gaps = {row["measure"]: row for row in study.differences().to_dicts()}
     gain = two["availability"] - one["availability"]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _PATIENCE_SECONDS = 120
+_SQLITE_ROWS_AT_ONCE = 1000
 _SETUP_LOCK = 0x6B3873696D
 
 
@@ -82,10 +84,20 @@ class Database:
     def insert_rows(
         self, connection: Connection, table: Table, rows: list[Row], *, if_new: bool = False
     ) -> None:
-        """Tuples straight to the driver: a dict for each row would cost more than the insert."""
+        """Tuples straight to the driver: a dict for each row would cost more than the insert.
+
+        SQLite gets many in one statement, during which other threads can run.
+        """
         statement = str(table.insert().compile(dialect=connection.dialect))
-        if rows:
-            connection.exec_driver_sql(statement + " ON CONFLICT DO NOTHING" * if_new, rows)
+        conflicts = " ON CONFLICT DO NOTHING" * if_new
+        if rows and not self.sqlite:
+            connection.exec_driver_sql(statement + conflicts, rows)
+            return
+        another = f", {statement.rpartition('VALUES')[2]}"
+        for start in range(0, len(rows), _SQLITE_ROWS_AT_ONCE):
+            some = rows[start : start + _SQLITE_ROWS_AT_ONCE]
+            text = statement + another * (len(some) - 1) + conflicts
+            connection.exec_driver_sql(text, tuple(chain.from_iterable(some)))
 
     def read_frame(self, query: Select[Any]) -> "pl.DataFrame":
         """Through Arrow, so that rows never become Python objects."""

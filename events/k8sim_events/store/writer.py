@@ -1,7 +1,9 @@
 """Appending one run to a database."""
 
 import zlib
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 
 from sqlalchemy import Connection
@@ -17,13 +19,16 @@ from k8sim_events.store.stored_log import StoredLog
 
 SNAPSHOT_EVERY = 150_000
 """Events, at the least. A large cluster's snapshots are further apart, to stay cheap."""
+BLOCK_EVERY = 100_000
 _SPECS_REMEMBERED = 100_000
+_MOST_QUEUED = 5
 
 
 class Writer:
     """Each batch is one transaction, so a run that is cut off is a prefix marked unfinished.
 
     The store is not touched before the first batch: a run that fails early leaves no trace.
+    A thread takes the batches in turn, so that the database and zlib work while the run goes on.
     """
 
     def __init__(self, store: Store, info: RunInfo, inputs: Callable[[], bytes]) -> None:
@@ -34,18 +39,39 @@ class Writer:
         self._encoder = RowEncoder()
         self._written: set[str] = set()
         self._last_seq = 0
+        self._unblocked: list[Row] = []
         self._snapshot_seq = 0
+        self._thread = ThreadPoolExecutor(1, "k8sim-writer")
+        self._queued: deque[Future[None]] = deque()
 
     def write(self, events: list[Event], state: State) -> None:
         """`state` is what the run's events, up to the last of these, add up to."""
-        self._write(events, events[-1].time, state)
+        queued = self._queued
+        while queued and (queued[0].done() or len(queued) >= _MOST_QUEUED):
+            queued.popleft().result()
+        batch, snapshot = events.copy(), self._snapshot(state, events[-1].seq)
+        before = queued[-1] if queued else None
+
+        def write() -> None:
+            if before:
+                before.result()  # a batch that failed must be the last, or the log has a gap
+            self._write(batch, batch[-1].time, snapshot)
+
+        queued.append(self._thread.submit(write))
+
+    def close(self) -> None:
+        """Wait for the batches that were handed over."""
+        self._thread.shutdown()
 
     def finish(self, events: list[Event], end_us: int) -> StoredLog:
+        self.close()
+        if self._queued:
+            self._queued[-1].result()
         self._info.finished = True
         self._write(events, end_us, None)
         return StoredLog(self._store.database, self._info, self._last_seq)
 
-    def _write(self, events: list[Event], end_us: int, state: State | None) -> None:
+    def _write(self, events: list[Event], end_us: int, snapshot: bytes | None) -> None:
         first, info, database = not self._last_seq, self._info, self._store.database
         if first:
             self._store.set_up()
@@ -62,9 +88,12 @@ class Writer:
             rows = self._encoder.rows(events, info.id)
             database.insert_rows(connection, schema.events, rows)
             self._write_specs(connection)
-            if state is not None:
-                self._write_block(connection, rows)
-                self._write_snapshot(connection, state)
+            self._unblocked += rows
+            if len(self._unblocked) >= BLOCK_EVERY and not info.finished:
+                self._write_block(connection)
+            if snapshot:
+                row = (info.id, self._last_seq, end_us, zlib.compress(snapshot, 1))
+                database.insert_rows(connection, schema.snapshots, [row])
 
     def _begin(self, connection: Connection, progress: dict[str, int]) -> None:
         info = self._info
@@ -93,22 +122,19 @@ class Writer:
         self._written.update(met)
         met.clear()
 
-    def _write_block(self, connection: Connection, rows: list[Row]) -> None:
+    def _write_block(self, connection: Connection) -> None:
         """A columnar copy, which polars reads over ten times faster than the rows.
 
-        A run's last batch gets none, so that a short run need not load polars.
+        A run's last events get none, so that a short run need not load polars.
         """
-        parquet = BytesIO()
+        parquet, rows, self._unblocked = BytesIO(), self._unblocked, []
         to_frame(rows, {"run": int} | EVENT_COLUMNS).drop("run").write_parquet(parquet)
         block = (self._info.id, self._last_seq - len(rows) + 1, self._last_seq, parquet.getvalue())
         self._store.database.insert_rows(connection, schema.blocks, [block])
 
-    def _write_snapshot(self, connection: Connection, state: State) -> None:
+    def _snapshot(self, state: State, seq: int) -> bytes | None:
         size = len(state.pods) + len(state.objects)
-        if self._last_seq - self._snapshot_seq < max(SNAPSHOT_EVERY, 5 * size):
-            return
-        self._snapshot_seq = self._last_seq
-        packed = zlib.compress(self._encoder.encode(Snapshot.of(state)), 1)
-        self._encoder.shapes.clear()  # each of them is in the store already
-        row = (self._info.id, self._last_seq, state.now, packed)
-        self._store.database.insert_rows(connection, schema.snapshots, [row])
+        if seq - self._snapshot_seq < max(SNAPSHOT_EVERY, 5 * size):
+            return None
+        self._snapshot_seq = seq
+        return RowEncoder().encode(Snapshot.of(state))  # its pod specs are in the store already

@@ -189,9 +189,9 @@ def _again(study: Study, trials: pl.DataFrame, with_store: bool) -> str:
     return f"Run the first again, with its full log: {command}"
 
 
-def _percent(share: float, places: int | None = None) -> str:
-    """By default, with two digits of what it lacks of 100%."""
-    return "100%" if share == 1 else f"{share:.{places or _places(100 * (1 - share))}%}"
+def _percent(share: float, places: int = 1) -> str:
+    """With at least two digits of what it lacks of 100%."""
+    return "100%" if share == 1 else f"{share:.{max(places, _places(100 * (1 - share)))}%}"
 
 
 def _percents(mean: float, low: float, high: float) -> str:
@@ -202,7 +202,8 @@ def _percents(mean: float, low: float, high: float) -> str:
 def _interval(mean: float, low: float, high: float, sign: str = "") -> str:
     if low == high:
         return f"{mean:{sign},.2f}"
-    middle, *ends = (f"{value:{sign}z,.{_places(high - low)}f}" for value in (mean, low, high))
+    places = max(_places(high - low), _places(abs(mean)))
+    middle, *ends = (f"{value:{sign}z,.{places}f}" for value in (mean, low, high))
     return f"{middle} ({' to '.join(ends)})"
 
 

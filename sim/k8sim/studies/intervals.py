@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 _TAIL = 0.025
+_HANDFUL = 5
 
 
 class Estimate(NamedTuple):
@@ -23,14 +24,21 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    values: NDArray[np.float64], floor: float = 0, ceiling: float = 1, unseen: float = math.inf
+    values: NDArray[np.float64],
+    floor: float = 0,
+    ceiling: float = 1,
+    unseen: float = math.inf,
+    usual: float | None = None,
 ) -> Estimate:
     """Values lie between `floor` and `ceiling`.
 
     If all are alike, nothing tells how far off another could be, so it is taken to be `unseen`.
+    `usual` is the value of a trial in which nothing happens.
     """
     offsets = values - (middle := float(np.sort(values)[len(values) // 2]))
     reach = _reach(np.abs(offsets[offsets != 0])) if offsets.any() else unseen
+    if usual is not None:  # a handful of trials can agree by chance, as with one outage each
+        reach = max(reach, 2 * abs(middle - usual) * min(1, _HANDFUL / len(values)))
     mean = middle + float(offsets.mean())
     low = middle - _upper(-offsets, min(reach, middle - floor))
     high = middle + _upper(offsets, min(reach, ceiling - middle))

@@ -30,20 +30,25 @@ SUMMARY = pl.Struct(
 
 
 class Range(NamedTuple):
-    """The most that a measure can be; and how far off a trial could be, when all were alike."""
+    """As `estimate` takes them."""
 
     ceiling: float
     unseen: float
+    usual: float | None
 
 
-_SHARE, _COUNT, _AMOUNT = Range(1, 1), Range(math.inf, 1), Range(math.inf, 0)
+_SHARE, _COUNT, _AMOUNT = Range(1, 1, 1), Range(math.inf, 1, 0), Range(math.inf, 0, 0)
 WORKLOAD_MEASURES = {
     "availability": _SHARE,
     "capacity": _SHARE,
     "success": _SHARE,
     "outages": _COUNT,
 }
-TOTAL_MEASURES = {"cost": _AMOUNT, "wait_seconds": _AMOUNT, "failed_steps": _COUNT}
+TOTAL_MEASURES = {
+    "cost": _AMOUNT._replace(usual=None),
+    "wait_seconds": _AMOUNT,
+    "failed_steps": _COUNT,
+}
 _RANGES = WORKLOAD_MEASURES | TOTAL_MEASURES | {"met": _SHARE}
 
 
@@ -100,11 +105,12 @@ def estimates(
     rows: pl.DataFrame, by: Sequence[str], measure: str, *, signed: bool = False
 ) -> pl.DataFrame:
     """`mean`, `low`, `high` and `trials` of a column for each group, in order of appearance."""
-    ceiling, unseen = _RANGES[measure]
+    ceiling, unseen, usual = _RANGES[measure]
+    floor, usual = (-ceiling, usual and 0) if signed else (0, usual)
     groups = rows.drop_nulls(measure).group_by(by, maintain_order=True)
     lists = groups.agg(pl.col(measure).cast(pl.Float64))
     found = [
-        (*estimate(values.to_numpy(), -ceiling if signed else 0, ceiling, unseen), len(values))
+        (*estimate(values.to_numpy(), floor, ceiling, unseen, usual), len(values))
         for values in lists[measure]
     ]
     columns = {"mean": float, "low": float, "high": float, "trials": int}
