@@ -41,14 +41,27 @@ def test_a_finished_pod_holds_nothing_and_still_counts_as_an_object(server):
         server.create(pod("c"))
 
 
-def test_a_pod_that_is_stuck_terminating_stops_counting_after_twice_its_grace(server):
+def test_a_pod_that_is_stuck_terminating_counts_until_the_quotas_next_resync(server):
     server.create(quota({"pods": 1}))
     server.api.delete(server.create(pod("stuck", nodeName="dead")), 1, "test")
-    server.sim.run_through(59 * SECOND)
+    server.sim.run_through(299 * SECOND)
     with pytest.raises(Refused, match="exceeded quota"):
         server.create(pod("next"))
-    server.sim.run_through(60 * SECOND)
+    server.sim.run_through(300 * SECOND)
     assert server.create(pod("next")).active
+
+
+@pytest.mark.parametrize(("at", "room"), [(59, 1), (61, 2)])
+def test_another_pods_end_writes_off_one_that_is_stuck_for_twice_its_grace(server, at, room):
+    server.create(quota({"pods": 2}))
+    server.api.delete(server.create(pod("stuck", nodeName="dead")), 1, "test")
+    other = server.create(pod("other"))
+    server.sim.run_through(at * SECOND)
+    server.api.delete(other, 1, "test")
+    for number in range(room):
+        server.create(pod(f"next-{number}"))
+    with pytest.raises(Refused, match="exceeded quota"):
+        server.create(pod("last"))
 
 
 def test_an_update_is_charged_only_for_what_it_adds(server):

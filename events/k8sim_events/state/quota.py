@@ -3,19 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from k8sim_events.durations import SECOND
+from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.objects.kinds import KINDS
 from k8sim_events.objects.policy import QuotaStatus, ResourceQuota
 from k8sim_events.objects.quota import Charge, object_charge, pod_charge, spell
 from k8sim_events.state.cluster import Record, State
 from k8sim_events.state.pod import LivePod
 
+_RESYNC = 5 * MINUTE
 
-def written_off_at(pod: LivePod) -> int | None:
-    """When a pod that is stuck terminating stops counting: a grace period past its deadline."""
+
+def overdue_at(pod: LivePod) -> int | None:
+    """From when a recount leaves out a pod stuck terminating: a grace period past its deadline."""
     if pod.terminating_since is None:
         return None
     return pod.terminating_since + 2 * pod.grace_seconds * SECOND
+
+
+def written_off_at(pod: LivePod) -> int | None:
+    """The quota controller's first periodic recount at which the pod is overdue."""
+    time = overdue_at(pod)
+    return None if time is None else time + -time % _RESYNC
 
 
 def charge_of(quota: ResourceQuota, record: Record, now: int) -> Charge:

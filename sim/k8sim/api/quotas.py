@@ -20,7 +20,7 @@ from k8sim_events.objects.policy import ResourceQuota
 from k8sim_events.objects.quantity import millis
 from k8sim_events.objects.quota import Charge, object_charge, pod_charge, pod_in_scope, spell
 from k8sim_events.state import LivePod, Record
-from k8sim_events.state.quota import charge_of, contents, written_off_at
+from k8sim_events.state.quota import charge_of, contents, overdue_at, written_off_at
 
 _MUST_BE_SET = ("cpu", "memory", "limits.cpu", "limits.memory", "requests.cpu", "requests.memory")
 
@@ -47,6 +47,8 @@ class Quotas:
         self._sim = sim
         self.accounts: dict[str, dict[str, _Account]] = {}
         """By namespace and name."""
+        self._overdue: dict[str, list[LivePod]] = {}
+        """By namespace, the stuck pods that its next recount will leave out."""
         sim.on((ObjectCreated, Reconfigured, ObjectDeleted), self._reopen, kind="ResourceQuota")
 
     def check_pod(self, namespace: str, spec: PodSpec) -> None:
@@ -83,16 +85,33 @@ class Quotas:
         for record in contents(self._sim.state, quota.namespace):
             account.book(record.ref, charge_of(quota, record, self._sim.now))
             self._watch_if_stuck(record)
+        self._recount(quota.namespace)
 
     def _follow(self, event: Event, record: Record) -> None:
         if record.namespace in self.accounts:
             self._rebook(record.ref, record.namespace)
             if isinstance(event, PodTerminating):
                 self._watch_if_stuck(record)
+            elif isinstance(event, PodFinished | PodRemoved):
+                self._recount(record.namespace)
 
     def _watch_if_stuck(self, record: Record) -> None:
-        if isinstance(record, LivePod) and (time := written_off_at(record)) is not None:
-            self._sim.at(time, self._rebook, record.ref, record.namespace)
+        if isinstance(record, LivePod) and (time := overdue_at(record)) is not None:
+            if time <= self._sim.now:
+                self._note_if_stuck(record)
+            else:
+                self._sim.at(time, self._note_if_stuck, record)
+
+    def _note_if_stuck(self, pod: LivePod) -> None:
+        if not pod.removed:
+            self._overdue.setdefault(pod.namespace, []).append(pod)
+            self._sim.at(written_off_at(pod) or 0, self._recount, pod.namespace)
+
+    def _recount(self, namespace: str) -> None:
+        """Upstream's controller does so when a pod ends or a quota changes, and at each resync."""
+        for pod in self._overdue.pop(namespace, ()):
+            for account in () if pod.removed else self.accounts[namespace].values():
+                account.book(pod.ref, pod_charge(account.quota, pod.spec, ended=True))
 
     def _rebook(self, ref: str, namespace: str) -> None:
         record = self._sim.state.find(ref)
