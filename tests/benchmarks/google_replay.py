@@ -36,7 +36,7 @@ def main(folder):
         print(run.summary())
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         print(f"CPU: {replayed:.1f} s, and {time.process_time():.1f} s with the summary")
-        print(f"Memory: {peak} MiB. Store: {store.stat().st_size >> 20} MiB")
+        print(f"Memory: {peak} MiB. Store: {store.stat().st_size >> 20} MiB", flush=True)
         check(k8sim.open(store))
         print("The stored log has the sample's facts.")
 

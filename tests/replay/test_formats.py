@@ -60,7 +60,7 @@ def test_a_google_task_runs_for_as_long_as_borg_ran_it(write):
         ("job-7-2", 900, None),
     ]
     assert [pod.ready for pod in pods(run, "0s")] == [True]
-    assert set(run.pods()["cpu_millis"]) == {0.125 * 64_000 * 0.8}
+    assert set(run.pods()["cpu_millis"]) == {5600}
     assert seconds(run, NodeResized) == [700]
     assert seconds(run, NodeJoined) == [0, 0, 800]
 
@@ -140,7 +140,8 @@ EXPECTED = [("a", 0, 90, 500, 1536), ("b", 30, 40, 2000, 512)]
     [
         "name,time,duration,cpu,memory\na,0,90,0.5,1.5Gi\nb,30,10,2,512Mi\n",
         "\ufeffName, Time ,Duration,CPU,Memory\r\nA,0s,1m30s,500m,1536Mi\r\n\r\nB,30,10,2,512Mi",
-        "My tasks\n\nname;time;end;cpu;memory\na;0;90;0,5;1.5Gi\nb;30;40;2;512Mi\n;;;;\nTotal;30;130;2,5;2Gi",
+        "My tasks\n\nname;time;end;cpu;memory\na;0;90;0,5;1.5Gi\nb;30;40;2;512Mi\n;;;;\n"
+        "Total;30;130;2,5;2Gi",
         "name\ttime\tduration\tcpu\tmemory\na\t2026-03-01 10:00:00\t90\t.5\t1.5Gi\n"
         "b\t2026-03-01T11:00:30+01:00\t10\t2\t512Mi\n",
         '{"name":"a","time":1772359200,"duration":90,"cpu":0.5,"memory":"1.5Gi"}\n'

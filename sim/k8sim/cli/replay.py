@@ -56,7 +56,7 @@ def replay(
     rate
         How many times as fast things arrive.
     scale
-        Multiplies tasks' CPU and memory; by default 1, and 0.8 for google-2011.
+        Multiplies tasks' CPU and memory; by default 1, and 0.7 for google-2011.
     loop
         Repeat the trace up to --until.
     apart

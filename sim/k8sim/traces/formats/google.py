@@ -13,8 +13,8 @@ from k8sim_events.objects.quantity import amounts
 OPENS = 600 * SECOND
 """When the trace's window does. Time 0 stands for anything before."""
 LARGEST_MACHINE = {"cpu": 64_000, "memory": 256 * GIB}
-SCALE = 0.8
-"""Borg promises up to 117% of its CPU. This leaves a little room for fragmentation."""
+SCALE = 0.7
+"""Borg promises up to 117% of its CPU, with more in its queue. At 0.8 the cell is saturated."""
 
 ADD, REMOVE, UPDATE = range(3)
 SUBMIT, SCHEDULE, EVICT, FAIL, FINISH, KILL, LOST, UPDATE_PENDING, UPDATE_RUNNING = range(9)
