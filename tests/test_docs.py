@@ -8,6 +8,8 @@ from contextlib import closing
 import pytest
 
 import k8sim
+from k8sim.cli.app import COMMANDS
+from k8sim_events.facts import EVENT_TYPES
 from k8sim_events.facts.run import StepFailed
 from tests.conftest import ROOT
 from tests.support import events
@@ -57,3 +59,14 @@ def test_a_query_gives_rows(starter, query):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_event_type_and_command_is_in_the_manual():
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/events.md").read_text()))
+    assert set(EVENT_TYPES) - listed == {"Event", "ObjectEvent", "PodEvent"}
+    assert set(COMMANDS) <= set(re.findall(r"`(\w+)", (ROOT / "docs/cli.md").read_text()))
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
