@@ -2,7 +2,7 @@ import pytest
 
 from k8sim_events.errors import InputError
 from tests.node_autoscaler.builders import pool, scaled
-from tests.support import node, obj
+from tests.support import deployment, node, obj, play
 
 
 def group(**options):
@@ -39,3 +39,10 @@ def test_bad_settings_are_refused_with_the_fix(cluster, flags, message):
     with pytest.raises(InputError) as raised:
         scaled(cluster, **flags)
     assert message in str(raised.value)
+
+
+def test_an_autoscaler_in_the_cluster_is_mentioned_unless_it_is_simulated():
+    installed = deployment("cluster-autoscaler")
+    [notice] = play([node("n1"), installed]).summary().notices
+    assert "describe its groups under `node-autoscaler`" in notice
+    assert scaled([pool(), installed]).summary().notices == []

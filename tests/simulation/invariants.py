@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from k8sim_events.facts import Event, containers, control_plane, nodes, run
+from k8sim_events.facts import Event, autoscaling, containers, control_plane, nodes, run
 from k8sim_events.facts.pods import PodBound, PodEvicted, PodLost, PodReady, PodStarted
 from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
@@ -14,6 +14,7 @@ WITHOUT_CONTROL_PLANE = (
     *(nodes.NodeFailed, nodes.NodeRecovered, nodes.ReclaimAnnounced),
     *(PodStarted, PodReady, PodLost, containers.ImagePulled, containers.UsageChanged),
     *(containers.InitContainerPassed, containers.ContainerWaiting, containers.ContainerRestarted),
+    *(autoscaling.LoadChanged, autoscaling.LoadShared),
     control_plane.ControlPlaneFailed,
 )
 """What happens on the machines, or in the scenario, and changes no object."""

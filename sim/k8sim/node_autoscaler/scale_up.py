@@ -17,6 +17,7 @@ from k8sim.scheduler import Scheduler
 from k8sim_events.durations import LONGEST, SECOND, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts.node_autoscaler import ScaleUpBlocked
+from k8sim_events.objects.quantity import Amounts
 from k8sim_events.state import LivePod
 
 _DELAY = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay"
@@ -35,6 +36,10 @@ class _Need:
     @property
     def sample(self) -> LivePod:
         return next(iter(self.pods.values()))
+
+    def bulk(self, capacity: Amounts) -> float:
+        requests = self.sample.shape.requests
+        return sum(requests.get(n, 0) / (capacity.get(n) or 1) for n in ("cpu", "memory"))
 
 
 class ScaleUp:
@@ -79,12 +84,14 @@ class ScaleUp:
 
     def _needs(self, sketch: Sketch) -> list[_Need]:
         """Mirrors filterOutSchedulable: the highest priorities take what room there is."""
-        for group in self._cloud.groups:
-            for _ in range(self._health.upcoming(group)):
-                sketch.add_like(group.template)
+        upcoming = [g for g in self._cloud.groups for _ in range(self._health.upcoming(g))]
+        for group in upcoming:
+            sketch.add_like(group.template)
+        # Packed as they were when these nodes were asked for, they need no more of them.
+        capacity = upcoming[0].capacity if upcoming else {}
         needs = []
         kinds = [_Need(kind, pods) for kind, pods in self._observer.pending.items()]
-        for need in sorted(kinds, key=lambda need: -need.sample.shape.priority):
+        for need in sorted(kinds, key=lambda n: (-n.sample.shape.priority, -n.bulk(capacity))):
             placed = set()
             for pod in need.pods.values():
                 if not sketch.place(sketch.pod(pod)):
@@ -134,16 +141,11 @@ class ScaleUp:
         room = sum(each.max - self._cloud.size(each) for each in self._similar(group, takers))
         room = min(room, self._cluster_room(), self._config.max_nodes_per_scaleup or room)
         capacity = group.capacity
-
-        def bulk(need: _Need) -> float:
-            requests = need.sample.shape.requests
-            return sum(requests.get(n, 0) / (capacity.get(n) or 1) for n in ("cpu", "memory"))
-
         rows: list[int] = []
         used: set[str] = set()
         held: list[LivePod] = []
         with Sketch(self._scheduler) as sketch:
-            for need in sorted(takers[group], key=bulk, reverse=True):
+            for need in sorted(takers[group], key=lambda need: -need.bulk(capacity)):
                 for live in need.pods.values():
                     pod = sketch.pod(live)
                     node = sketch.place(pod, rows)
