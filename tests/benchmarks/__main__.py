@@ -15,7 +15,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.benchmarks.cases import CASES
+from k8sim.garbage import rare_collections
+from tests.benchmarks.feature_cases import CASES
 
 SIZES = {"small": 1, "usual": 10, "large": 100}
 
@@ -33,7 +34,8 @@ def measure(command, folder):
 
 def prepare(name, percent, seed, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    return CASES[name](percent, seed, folder)
+    with rare_collections():
+        return CASES[name](percent, seed, folder)
 
 
 def main():
@@ -44,30 +46,34 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="leave the inputs in this folder")
     options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        table(options, Path(options.keep or scratch).absolute())
+
+
+def table(options, home):
     print(
         f"{'case':<14}{'input':<44}{'through':<8}{'wall s':>8}{'CPU s':>8}{'MiB':>7}{'growth':>8}"
     )
     for name in options.cases:
         earlier = {}
         for size in options.sizes:
-            with tempfile.TemporaryDirectory() as scratch:
-                folder = Path(options.keep or scratch, f"{name}-{size}").absolute()
-                # A child's peak memory starts from its parent's, so this process stays small.
-                with ProcessPoolExecutor(1) as apart:
-                    work = apart.submit(prepare, name, SIZES[size], options.seed, folder).result()
-                commands = {
-                    "cli": [sys.executable, "-m", "k8sim", *work.cli.split()],
-                    "python": [sys.executable, "-c", f"import k8sim; {work.python}"],
-                }
-                for through in options.through:
-                    wall, cpu, memory = measure(commands[through], folder)
-                    growth = f"{wall / earlier[through]:.1f}" if through in earlier else ""
-                    earlier[through] = wall
-                    print(
-                        f"{name:<14}{work.what:<44}{through:<8}"
-                        f"{wall:>8.2f}{cpu:>8.2f}{memory:>7.0f}{growth:>8}",
-                        flush=True,
-                    )
+            folder = home / f"{name}-{size}"
+            # A child's peak memory starts from its parent's, so this process stays small.
+            with ProcessPoolExecutor(1) as apart:
+                work = apart.submit(prepare, name, SIZES[size], options.seed, folder).result()
+            commands = {
+                "cli": [sys.executable, "-m", "k8sim", *work.cli.split()],
+                "python": [sys.executable, "-c", f"import k8sim; {work.python}"],
+            }
+            for through in options.through:
+                wall, cpu, memory = measure(commands[through], folder)
+                growth = f"{wall / earlier[through]:.1f}" if through in earlier else ""
+                earlier[through] = wall
+                print(
+                    f"{name:<14}{work.what:<44}{through:<8}"
+                    f"{wall:>8.2f}{cpu:>8.2f}{memory:>7.0f}{growth:>8}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

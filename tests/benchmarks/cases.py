@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from k8sim_events.objects.node import HOSTNAME, ZONE
 from tests.conformance.reference import race
-from tests.support import budget, deployment, node, obj, pod, workload
+from tests.support import budget, deployment, obj, pod, workload
 
 CASES = {}
 
@@ -131,12 +131,3 @@ def daemons(percent, seed, folder):
     ]
     write(folder, {"until": "3d", "cluster": [pool(count), *apps], "timeline": timeline})
     return Work(f"{count:,} nodes, each drained in turn")
-
-
-@case
-def quiet(percent, seed, folder):
-    """Pending pods and a blocked drain, and nothing else for as long as it lasts."""
-    until = {1: "1h", 10: "876h", 100: "365d"}[percent]
-    cluster = [node("n1"), deployment("web", 60, cpu="1"), budget("web", maxUnavailable=0)]
-    write(folder, {"until": until, "cluster": cluster, "timeline": [kubectl("1m", "drain n1")]})
-    return Work(f"{until} of nothing")

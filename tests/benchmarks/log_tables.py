@@ -28,9 +28,9 @@ NODES, APPS = 1000, 500
 
 
 class BusyCluster(Script):
-    def __init__(self):
+    def __init__(self, seed):
         super().__init__()
-        self.random, self.numbers = Random(1), count()
+        self.random, self.numbers = Random(seed), count()
         self.shapes = [shape(f"{n}00m", f"{n}Gi", priority=n % 3) for n in range(1, 9)]
         self.nodes = [f"node-{n}" for n in range(NODES)]
         for n, name in enumerate(self.nodes):
@@ -103,8 +103,8 @@ class BusyCluster(Script):
             self.emit(pod, pods.PodRemoved())
 
 
-def generate(store, events):
-    cluster = BusyCluster().at(0)
+def generate(store, events, seed=1):
+    cluster = BusyCluster(seed).at(0)
     writer = Writer(Store(store), cluster.info(0, finished=False), bytes)
     acts = [cluster.roll_out] * 4 + [cluster.drain, cluster.lose_node, cluster.run_tasks]
     while cluster.seq < events:
