@@ -144,6 +144,15 @@ def test_a_bind_in_the_emptiest_zone_lets_pods_into_the_others():
     assert list(rig.binds()) == ["w0", "w1", "w2"]
 
 
+def test_a_message_stops_naming_an_obstacle_as_soon_as_it_is_gone():
+    rig = Rig(*full())
+    rig.emit("Node/n", NodeCordoned())
+    rig.add(pod("p"))
+    assert "1 node(s) were unschedulable" in rig.pod("p").unschedulable
+    rig.emit("Node/n", NodeUncordoned())
+    assert "1 Insufficient cpu" in rig.pod("p").unschedulable
+
+
 def test_a_message_catches_up_with_the_nodes_at_the_flush():
     rig = Rig(*full(), pod("p"))
     rig.emit("Node/n", NodeCordoned())

@@ -20,11 +20,14 @@ from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.queue import Queue, Waiter
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
+from k8sim_events.facts.nodes import NodeUncordoned, NodeUntainted
+from k8sim_events.facts.objects import Relabelled
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
 from k8sim_events.objects.meta import Labels
 
 _FLUSH_PERIOD = 30 * SECOND
 _LONGEST_PARKED = 5 * MINUTE
+_EASINGS = (NodeUncordoned, NodeUntainted, Relabelled)
 _FEW = 100
 """Up to this many parked pods are sometimes retried only to renew their messages."""
 
@@ -168,10 +171,19 @@ class Wakeups:
             return
         self.open(row, change.event.seq, change)
         self._stir([*self._watched, *self._by_anything, *self._overdue], change)
-        if not self._renewal_due and self._lot.size <= _FEW:
+        if self._lot.size > _FEW:
+            return
+        if isinstance(change.event, _EASINGS):  # an obstacle may be gone, though another remains
+            eased = [
+                kind
+                for kind in self._lot.kinds.values()
+                if any(each.reads is Reads.NODE for each in kind.rejecting.values())
+            ]
+            self._sim.after(0, self._renew, change.event.seq, eased)
+        if not self._renewal_due:
             self._renewal_due = True
             due = min(self._next_flush(waiter.failed_at) for waiter in self._lot)
-            self._sim.at(due, self._renew, change.event.seq)
+            self._sim.at(due, self._renew_all, change.event.seq)
 
     def selectors_changed(self, cause: int) -> None:
         """No hint upstream hears of Services and namespaces."""
@@ -263,17 +275,19 @@ class Wakeups:
         first = _first_flush(failed_at)
         return first if first >= now else now + (first - now) % (_LONGEST_PARKED + _FLUSH_PERIOD)
 
-    def _renew(self, cause: int) -> None:
+    def _renew_all(self, cause: int) -> None:
         self._renewal_due = False
+        self._renew(cause, self._lot.kinds.values())
+
+    def _renew(self, cause: int, kinds: Iterable[Kind]) -> None:
         if self._lot.size > _FEW:
+            return
+        due = {kind for kind in kinds if kind not in self._overdue}
+        if not due:
             return
         for waiter in sorted(self._lot, key=lambda waiter: waiter.rank):
             kind = waiter.cohort.kind if waiter.cohort else None
-            if (
-                kind
-                and kind not in self._overdue
-                and waiter.nodes_seen != self._cache.nodes.version
-            ):
+            if kind in due and waiter.nodes_seen != self._cache.nodes.version:
                 self._wake(waiter, Opening(kind, 0, cause))
                 self._rouse()
 
