@@ -145,6 +145,10 @@ class Plugin(Filter):
         """Whether the pod may join the queue. Asked again when it changes, and on `wake`."""
         return True
 
+    def ungated_by(self, event: Event, record: Any, gated: Iterable[PodInfo]) -> Iterable[PodInfo]:
+        """Which of the pods that it keeps out are asked about again, after one of `wake_on`."""
+        return gated
+
     def variant(self, pod: PodInfo) -> Hashable:
         """What the plugin reads of a pod beyond its form, as numbers and text."""
         return None

@@ -46,7 +46,7 @@ class Scheduler:
         self._errands: deque[Callable[[], None]] = deque()
         """What plugins asked for, to be done before the next attempt."""
         self._waiters: dict[PodInfo, Waiter] = {}
-        self._gated: dict[PodInfo, Plugin] = {}
+        self._gated: dict[Plugin, dict[PodInfo, None]] = {}
         self._without_nodes: list[Waiter] = []
         self._last_failure: tuple[Hashable, Failure] | None = None
         self._alarm: simpy.Event | None = None
@@ -102,8 +102,8 @@ class Scheduler:
     def withdraw(self, pod: PodInfo) -> None:
         """Take a pod out of every queue, and give up any room that is held for it."""
         self._arrivals.pop(pod, None)
-        if self._gated:
-            self._gated.pop(pod, None)
+        for gated in self._gated.values():
+            gated.pop(pod, None)
         if waiter := self._waiters.pop(pod, None):
             waiter.dropped = True
             if waiter.cohort:
@@ -129,11 +129,13 @@ class Scheduler:
 
     def _on_plugin_event(self, plugin: Plugin, event: Event, record: Any) -> None:
         self._wakeups.plugin_event(plugin, Change(event, record))
-        self._ungate(plugin, event.seq)
+        if gated := self._gated.get(plugin):
+            for pod in [each for each in plugin.ungated_by(event, record, gated) if each in gated]:
+                del gated[pod]
+                self.arrive(pod, event.seq)
 
     def _ungate(self, plugin: Plugin, cause: int) -> None:
-        for pod in [pod for pod, gate in self._gated.items() if gate is plugin]:
-            del self._gated[pod]
+        for pod in self._gated.pop(plugin, ()):
             self.arrive(pod, cause)
 
     def _rouse(self) -> None:
@@ -172,7 +174,7 @@ class Scheduler:
             if profile is None:
                 self.sim.notice(no_profile(pod.live), pod.live.born)
             elif gate := profile.gate_for(pod):
-                self._gated[pod] = gate
+                self._gated.setdefault(gate, {})[pod] = None
             else:
                 waiter = self._waiters[pod] = Waiter(pod, profile)
                 waiter.unblocked_by = unblocked_by

@@ -1,13 +1,13 @@
 """DynamicResources: a node must reach the devices that a pod's claims have, or could get."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from k8sim.devices.allocation import TimedOut, Unanswerable, allocate
-from k8sim.devices.claims import claim_names, existing_claims, why_held
+from k8sim.devices.claims import POD_CLAIM_NAME, claim_names, existing_claims, why_held
 from k8sim.devices.inventory import EDITS, Inventory
 from k8sim.scheduler.arrays import Array, Mask, Rows
 from k8sim.scheduler.filtering import Aborted, Diagnosis
@@ -22,7 +22,7 @@ from k8sim_events.facts.devices import (
     DevicesFreed,
     PodClaimsMade,
 )
-from k8sim_events.facts.objects import Relabelled
+from k8sim_events.facts.objects import ObjectCreated, Relabelled
 from k8sim_events.objects.devices import Allocation, DeviceClass, ResourceClaim, ResourceSlice
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.shape import digest
@@ -52,6 +52,14 @@ class DynamicResources(Checklist, Plugin):
 
     def pre_enqueue(self, pod: PodInfo) -> bool:
         return not (pod.live.shape.spec.resource_claims and why_held(pod.live, self.sim.state))
+
+    def ungated_by(self, event: Event, record: Any, gated: Iterable[PodInfo]) -> Iterable[PodInfo]:
+        if isinstance(record, LivePod):
+            return filter(None, [self.scheduler.informer.pods.get(record.ref)])
+        # A claim that is made for a pod is followed by PodClaimsMade.
+        if isinstance(event, ObjectCreated) and isinstance(record, ResourceClaim):
+            return () if POD_CLAIM_NAME in record.annotations else gated
+        return ()
 
     def variant(self, pod: PodInfo) -> Hashable:
         """Replicas whose own claims ask for the same are alike."""
