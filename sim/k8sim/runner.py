@@ -16,7 +16,7 @@ from k8sim_events.facts import Event
 from k8sim_events.state import State
 from k8sim_events.store import Log, MemoryLog, RunInfo
 
-BATCH = 10_000
+BATCH = 20_000
 """Events in one transaction."""
 
 

@@ -36,6 +36,7 @@ def location(request, tmp_path):
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(runner, "BATCH", 1000)
+    monkeypatch.setattr(writer, "BLOCK_EVERY", 1000)
     monkeypatch.setattr(writer, "SNAPSHOT_EVERY", 1000)
 
 
