@@ -3,7 +3,9 @@
 from collections import Counter
 
 from k8sim_events.facts import Event, autoscaling, containers, control_plane, nodes, run
+from k8sim_events.facts.devices import DevicesAllocated
 from k8sim_events.facts.pods import PodBound, PodEvicted, PodLost, PodReady, PodStarted
+from k8sim_events.objects.devices import ResourceClaim
 from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
 from k8sim_events.objects.quantity import amounts
@@ -26,6 +28,7 @@ class Watchdog:
         self.time = 0
         self.serving = set()
         sim.on(Event, self.check_envelope)
+        sim.on(DevicesAllocated, self.check_devices)
         sim.on(PodBound, self.check_bind)
         sim.on(PodReady, self.check_ready)
         sim.on(PodEvicted, self.check_eviction)
@@ -70,6 +73,11 @@ class Watchdog:
         barring = [taint for taint in node.spec.taints if taint.effect != "PreferNoSchedule"]
         tolerated = all(toleration_for(taint, pod.spec.tolerations) for taint in barring)
         self.require(tolerated, event, "bound past a taint")
+
+    def check_devices(self, event, _):
+        claims = [claim for claim in self.state.all(ResourceClaim) if claim.status.allocation]
+        held = [(r.pool, r.device) for c in claims for r in c.status.allocation.devices.results]
+        self.require(len(set(held)) == len(held), event, "a device serves two claims")
 
     def check_ready(self, event, pod):
         machine = self.state.machines.get(pod.node)

@@ -3,6 +3,7 @@
 from random import Random
 
 from k8sim_events.objects.node import HOSTNAME, ZONE
+from tests.devices.builders import GPU, OWN, TEMPLATE, gpus
 from tests.faults.builders import control_plane
 from tests.simulation.troubles import Troubles
 from tests.support import budget, node, obj, pod, template, workload
@@ -18,6 +19,7 @@ class Generator:
         self.nodes = [f"n{number}" for number in range(self.rng.randint(2, 8))]
         self.workloads = {}
         self.files = {}
+        self.has_devices = self.maybe(0.2)
         self.troubles = Troubles(self.rng, self.nodes, self.workloads)
 
     def scenario(self):
@@ -28,6 +30,8 @@ class Generator:
         ]
         cluster += [self.node(name) for name in self.nodes]
         cluster.append(self.storage_class())
+        if self.has_devices:
+            cluster += [GPU, TEMPLATE, *(gpus(name, 3) for name in self.nodes)]
         if self.maybe(0.15):
             hard = {"pods": str(rng.randint(4, 30))}
             cluster.append(obj("ResourceQuota", "quota", spec={"hard": hard}))
@@ -76,6 +80,8 @@ class Generator:
             "shutdown": pick([None, "0s", "5s", "90s"]),
         }
         own = {"labelSelector": {"matchLabels": {"app": app}}}
+        if self.has_devices and self.maybe(0.5):
+            options |= OWN
         if self.maybe(0.5):
             options["priorityClassName"] = pick(list(PRIORITIES))
         if self.maybe(0.3):

@@ -103,6 +103,7 @@ def lasting_problems(state):
         if pod.unschedulable
         and pod.workload.startswith(("Deployment/", "StatefulSet/"))
         and not (pod.spec.topology_spread_constraints or pod.spec.volumes)
+        and not pod.spec.resource_claims
     }
 
 
