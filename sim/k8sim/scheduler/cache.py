@@ -134,6 +134,8 @@ class Cache:
                     guests[nominated.cell_of(pod, pod.nominated_row)] = False
                 if guests.any():
                     trial.invite(nominated, guests)
+            if residents is None and not trial.has_guests:
+                self.trial = None  # nothing can move, so filters may take their quicker way
             yield trial
         finally:
             trial.undo()

@@ -15,7 +15,7 @@ from k8sim.scheduler.trial import Trial
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
 from k8sim_events.objects.selectors import LabelSelector
 
-_MOST_CELLS = 2**24
+_MOST_CELLS = 2**25
 """Counts by domain are dropped, and made again on demand, past this many rows in all."""
 
 
@@ -47,19 +47,19 @@ class DomainCounts:
         self.tally = tally
         self.domains = domains
         self._nodes = nodes
-        self._eligible = eligible
-        self._version = -1
+        self._within = nodes.within(domains, eligible)
+        self._version = self._edition = -1
         self._totals: Array = np.zeros(0, np.int64)
         self._numbers = self._counted = self._totals
-        self._present: Array | None = None
 
     def add(self, row: int, amount: int) -> None:
-        if self._version == self._nodes.version and (domain := self._counted.item(row)):
+        current = self._version == self._nodes.version or self._still_holds()
+        if current and (domain := self._counted.item(row)):
             self._totals[domain] += amount
 
     def totals(self) -> Array:
         """By domain number."""
-        if self._version != self._nodes.version:
+        if self._version != self._nodes.version and not self._still_holds():
             self._recount()
         return self._totals
 
@@ -76,22 +76,24 @@ class DomainCounts:
 
     def present(self) -> Array:
         """The numbers of the domains that have an eligible node."""
-        self.totals()
-        if self._present is None:
-            self._present = np.bincount(self._counted)[1:].nonzero()[0] + 1
-        return self._present
+        return self._within.present()
+
+    def _still_holds(self) -> bool:
+        """Most changes to nodes move none of them between domains."""
+        if self._edition >= 0 and self._edition == self._within.edition():
+            self._version = self._nodes.version
+            return True
+        self._edition = -1
+        return False
 
     def _recount(self) -> None:
-        self._counted = self._numbers = self.domains.values()
-        if self._eligible is not None:
-            self._counted = self._numbers * self._eligible.values()
+        self._numbers, self._counted = self.domains.values(), self._within.values()
         on_row = self.tally.on_row
         self._totals = np.zeros(self.domains.size(), np.int64)
         if on_row:
             np.add.at(self._totals, self._counted[list(on_row)], list(on_row.values()))
             self._totals[0] = 0
-        self._present = None
-        self._version = self._nodes.version
+        self._version, self._edition = self._nodes.version, self._within.edition()
 
 
 class _Kin:
@@ -161,7 +163,7 @@ class Census:
                 domains = nodes.domains(topology_key)
             view = DomainCounts(nodes, tally, domains, eligible)
             tally.views[topology_key, eligible] = view
-            self._cells += len(nodes.objects) + 1024
+            self._cells += domains.size() + 1024
         return view
 
     # What follows is for the cache to call.

@@ -58,6 +58,7 @@ class Column:
         self._values: Array = np.zeros(0, dtype)
         self._version = -1
         self._nonzero = 0
+        self._edition = 0
 
     def __getitem__(self, rows: Rows | int) -> Any:
         return self.values()[rows]
@@ -73,6 +74,12 @@ class Column:
             self._catch_up()
         return self._nonzero
 
+    def edition(self) -> int:
+        """Rises whenever a value may have changed."""
+        if self._version != self._nodes.version:
+            self._catch_up()
+        return self._edition
+
     def holds(self, rows: Rows) -> Mask | None:
         """Where the value is other than zero; None if that is so on every node there is."""
         if self.nonzero() == len(self._nodes.row_of):
@@ -85,15 +92,19 @@ class Column:
         changed = None if resized else nodes.changed_since(self._version)
         if changed is None:
             self._rebuild()
-        else:
-            self._patch(changed)
+        if changed is None or self._patch(changed):
+            self._edition += 1
+            self._nonzero = int(np.count_nonzero(self._values))
         self._version = nodes.version
-        self._nonzero = int(np.count_nonzero(self._values))
 
-    def _patch(self, rows: Iterable[int]) -> None:
+    def _patch(self, rows: Iterable[int]) -> bool:
+        """Return whether that changed anything."""
+        values, differs = self._values, False
         for row in rows:
-            node = self._nodes.objects[row]
-            self._values[row] = 0 if node is None else self._value_of(node)
+            node, before = self._nodes.objects[row], values.item(row)
+            values[row] = 0 if node is None else self._value_of(node)
+            differs |= values.item(row) != before
+        return differs
 
     def _rebuild(self) -> None:
         self._values = np.zeros(len(self._nodes.objects), self._values.dtype)
@@ -134,6 +145,35 @@ class Groups(Column):
             self._numbers = {None: 0}
             self._values = self._values[:0]
         super()._catch_up()
+
+
+class Within(Column):
+    """The numbers of some groups, on the nodes that are `eligible`, and elsewhere 0."""
+
+    def __init__(self, nodes: Journal, groups: Groups, eligible: Column | None) -> None:
+        super().__init__(nodes, lambda node: self._number(nodes.row_of[node.name]), np.intp)
+        self._groups = groups
+        self._eligible = eligible
+        self._groups_edition = -1
+        self._present: tuple[int, Array] = -1, self._values
+
+    def present(self) -> Array:
+        """The numbers that some node has."""
+        if self._present[0] != self.edition():
+            self._present = self._edition, np.bincount(self._values)[1:].nonzero()[0] + 1
+        return self._present[1]
+
+    def _number(self, row: int) -> Any:
+        return self._groups[row] if self._eligible is None or self._eligible[row] else 0
+
+    def _catch_up(self) -> None:
+        if self._groups_edition != (edition := self._groups.edition()):  # all may be renumbered
+            self._groups_edition, self._values = edition, self._values[:0]
+        super()._catch_up()
+
+    def _rebuild(self) -> None:
+        eligible = True if self._eligible is None else self._eligible.values() != 0
+        self._values = self._groups.values() * eligible
 
 
 class Conjunction(Column):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from k8sim.scheduler.arrays import Array, Rows, widened
-from k8sim.scheduler.columns import Column, Conjunction, Groups, Journal
+from k8sim.scheduler.columns import Column, Conjunction, Groups, Journal, Within
 from k8sim.scheduler.demand import Demand, countable
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.quantity import Amounts, amounts
@@ -123,6 +123,11 @@ class NodeTable(Journal):
         """True where none of `parts` is zero."""
         found: Column | None = self._columns.get(parts)
         return found or self._keep(parts, Conjunction(self, parts))
+
+    def within(self, groups: Groups, eligible: Column | None) -> Within:
+        key = "within", groups, eligible
+        found: Within | None = self._columns.get(key)
+        return found or self._keep(key, Within(self, groups, eligible))
 
     def ledger(self, *shape: int, dtype: DTypeLike = np.int64) -> Ledger:
         """An array with `shape` in each row, which grows with the table."""

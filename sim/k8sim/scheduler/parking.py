@@ -38,9 +38,11 @@ class Kind:
         """`rejecting`, and those that kept preemption from helping, which give no hints."""
         self.node_events_seen = 0
         self.flush: Timer | None = None
-        rules = pod.demand.constraints, pod.namespace, repr(compiled.variants)
+        spec = pod.spec
+        affinity = spec.affinity and spec.affinity.node_affinity
+        rules = spec.scheduler_name, spec.node_selector, affinity, spec.tolerations
         self.node_rules = int(digest(rules)[:15], 16)
-        """Equal for kinds that filters which read only the Node cannot tell apart."""
+        """Equal for kinds that the built-in filters which read only the Node cannot tell apart."""
         only = compiled.filters.only
         self.pin = _pin(only[0]) if only and len(only) == 1 else 0
 

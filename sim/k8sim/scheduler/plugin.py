@@ -68,6 +68,8 @@ class Filter:
     reads = Reads.ANYTHING
     attracts = False
     """Whether another pod on a node can make it pass."""
+    minds_taints = True
+    """Whether a taint or a cordon on one node can change its verdict on another."""
     calls_back = False
     """Whether its plugin retries the pods that it turns away, so that no event need."""
     only: tuple[str, ...] | None = None

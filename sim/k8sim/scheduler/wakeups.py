@@ -7,6 +7,7 @@ whether that happens now or at the flush.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.queue import Queue, Waiter
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
-from k8sim_events.facts.nodes import NodeUncordoned, NodeUntainted
+from k8sim_events.facts.nodes import NodeDeleted, NodeJoined, NodeUncordoned, NodeUntainted
 from k8sim_events.facts.objects import Relabelled
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
 from k8sim_events.objects.meta import Labels
@@ -30,6 +31,12 @@ _LONGEST_PARKED = 5 * MINUTE
 _EASINGS = (NodeUncordoned, NodeUntainted, Relabelled)
 _FEW = 100
 """Up to this many parked pods are sometimes retried only to renew their messages."""
+_DOMAIN_CHANGES = (NodeJoined, NodeDeleted, Relabelled)
+
+
+class _Blocker(Enum):
+    NODE_RULES = auto()
+    OTHER = auto()
 
 
 class Change(NamedTuple):
@@ -64,6 +71,7 @@ class Wakeups:
         self._by_plugin: dict[Plugin, dict[Kind, None]] = {}
         self._watchers: SelectorIndex[tuple[Kind, int]] = SelectorIndex()
         self._watched: dict[Kind, int] = {}
+        self._by_taints: dict[Kind, None] = {}
         self._by_label: LabelIndex[Kind] = LabelIndex()
         self._by_anything: dict[Kind, None] = {}
         self._undisturbed: dict[Kind, None] = {}
@@ -170,7 +178,10 @@ class Wakeups:
         if not self._lot.size:
             return
         self.open(row, change.event.seq, change)
-        self._stir([*self._watched, *self._by_anything, *self._overdue], change)
+        # Retrying every spread rule for every taint made the loss of a large zone quadratic.
+        all_watched = self._lot.size <= _FEW or isinstance(change.event, _DOMAIN_CHANGES)
+        watched = self._watched if all_watched else self._by_taints
+        self._stir([*watched, *self._by_anything, *self._overdue], change)
         if self._lot.size > _FEW:
             return
         if isinstance(change.event, _EASINGS):  # an obstacle may be gone, though another remains
@@ -214,10 +225,10 @@ class Wakeups:
                     self._wake(cohort.head, opening)
                     return
                 self._defer(cohort.kind, opening.cause)
-            slots = lot.without(slots, cohort.kind, and_alike=blocker is Reads.NODE)
+            slots = lot.without(slots, cohort.kind, and_alike=blocker is _Blocker.NODE_RULES)
 
-    def _blocker(self, cohort: Cohort, row: int) -> Reads | None:
-        """What a filter read to keep the pod off this node, if that is about this node alone."""
+    def _blocker(self, cohort: Cohort, row: int) -> _Blocker | None:
+        """What keeps the pod off this node, if that is about this node alone."""
         pod, profile, rows = cohort.head.pod, cohort.head.profile, np.array([row])
         for plugin, each in profile.compile(pod).filters.by_plugin.items():
             if each.reads > Reads.RESIDENTS or plugin is profile.fit:
@@ -225,8 +236,10 @@ class Wakeups:
             passes = each.filter(pod, rows)
             if passes is None or passes[0]:
                 continue
+            if each.reads is Reads.NODE and is_built_in(type(plugin)):
+                return _Blocker.NODE_RULES
             if each.reads is Reads.NODE or not self._lot.may_preempt(cohort, row):
-                return each.reads
+                return _Blocker.OTHER
         return None
 
     def _wake(self, waiter: Waiter, opening: Opening) -> None:
@@ -301,6 +314,8 @@ class Wakeups:
                 self._watchers.add((kind, index), selector)
             self._watched[kind] = len(selectors)
             self._by_label.add(kind, pod.labels)
+            if any(each.minds_taints for each in wide):
+                self._by_taints[kind] = None
         if any(map(_minds_everything, filters)):
             self._by_anything[kind] = self._undisturbed[kind] = None
 
@@ -310,6 +325,7 @@ class Wakeups:
         for index in range(self._watched.pop(kind, 0)):
             self._watchers.discard((kind, index))
         self._by_label.discard(kind)
+        self._by_taints.pop(kind, None)
         self._preemptors.pop(kind, None)
         self._by_anything.pop(kind, None)
         self._undisturbed.pop(kind, None)

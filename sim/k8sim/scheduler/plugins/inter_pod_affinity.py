@@ -72,6 +72,7 @@ def _normalised(credits: list[tuple[DomainCounts, int]], rows: Rows) -> Score:
 
 class _Required(Checklist):
     reads = Reads.DOMAINS
+    minds_taints = False
 
     def __init__(self, cache: Cache, form: Form) -> None:
         self._cache = cache

@@ -88,6 +88,7 @@ class _Spread:
             rules = tuple(sorted({*rules, *(Requirement(k, "In", (pod.labels[k],)) for k in same)}))
         self.scope = Scope(rules, (pod.namespace,))
         self.max_skew = constraint.max_skew
+        self.honors_taints = constraint.node_taints_policy == "Honor"
         self.min_domains = constraint.min_domains or 1
         self.selects_itself = census.covers(self.scope, pod.namespace, pod.labels)
         self.domains = cache.nodes.domains(key)
@@ -119,6 +120,7 @@ class _Hard(Checklist):
     def __init__(self, cache: Cache, spreads: list[_Spread]) -> None:
         self._cache = cache
         self._spreads = spreads
+        self.minds_taints = any(spread.honors_taints for spread in spreads)
 
     def checks(self, pod: PodInfo, rows: Rows) -> Iterator[tuple[Mask, str, bool]]:
         for spread in self._spreads:
