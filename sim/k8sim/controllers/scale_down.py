@@ -75,14 +75,14 @@ class ScaleDownOrder:
         return taken
 
     def _rank(self, pods: Iterable[LivePod]) -> None:
-        related = set(siblings(self._state, self._replica_set))
+        state = self._state
+        families = (state.family(uid).active for uid in siblings(state, self._replica_set))
+        related = [active.keys() for active in families if active]
         crowding = {"": 0}
         for pod in pods:
             if pod.node not in crowding:
-                crowding[pod.node] = sum(
-                    other.active and any(owner.uid in related for owner in other.owners)
-                    for other in self._state.pods_on(pod.node).values()
-                )
+                here = state.pods_on(pod.node).keys()
+                crowding[pod.node] = sum([len(here & active) for active in related])
             rank = (
                 bool(pod.node),
                 _PHASES[pod.phase],
