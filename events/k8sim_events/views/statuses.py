@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from k8sim_events.durations import SECOND
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.fit import pinned_node, untolerated_taint
 from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import Condition, find_condition
 from k8sim_events.objects.node import Node
-from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import ResourceQuota
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
@@ -100,7 +100,7 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
     family, status = state.family(daemon_set.uid), daemon_set.status
     oldest: dict[str, LivePod] = {}
     for pod in sorted(family.pods.values(), key=lambda pod: pod.created_at):
-        oldest.setdefault(pod.node or _target_node(pod), pod)
+        oldest.setdefault(pod.node or pinned_node(pod.spec) or "", pod)
     desired = status.desired_number_scheduled = status.desired_number_scheduled or 0
     pods = sorted(oldest.values(), key=lambda pod: _unwelcome(state, pod))[:desired]
     history = [each for each in family.objects.values() if isinstance(each, ControllerRevision)]
@@ -119,18 +119,8 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
 
 def _unwelcome(state: State, pod: LivePod) -> tuple[bool, bool]:
     node = state.nodes.get(pod.node or _target_node(pod))
-    repelled = node is None or any(
-        taint.effect != "PreferNoSchedule" and not toleration_for(taint, pod.spec.tolerations)
-        for taint in node.spec.taints
-    )
+    repelled = node is None or bool(untolerated_taint(node.spec.taints, pod.spec.tolerations))
     return repelled, pod.terminating
-
-
-def _target_node(pod: LivePod) -> str:
-    """The node that a DaemonSet's unbound pod is pinned to by its affinity."""
-    affinity = pod.spec.affinity and pod.spec.affinity.node_affinity
-    terms = affinity.required.node_selector_terms if affinity and affinity.required else ()
-    return next((name for t in terms for rule in t.match_fields for name in rule.values), pod.ref)
 
 
 def _available(state: State, pod: LivePod, min_ready_seconds: int) -> bool:

@@ -3,7 +3,12 @@
 from msgspec.structs import replace
 
 from k8sim.controllers.templates import labelled
-from k8sim.scheduler.rules import matches_node, required_node_affinity, untolerated_taint
+from k8sim_events.objects.fit import (
+    NAME_FIELD,
+    matches_node,
+    pinned_node,
+    untolerated_taint,
+)
 from k8sim_events.objects.node import CONDITION_TAINTS, NOT_READY, UNREACHABLE, UNSCHEDULABLE, Node
 from k8sim_events.objects.placement import (
     Affinity,
@@ -17,7 +22,6 @@ from k8sim_events.objects.selectors import Requirement
 from k8sim_events.objects.workloads import REVISION_HASH
 from k8sim_events.state import LivePod
 
-_NAME_FIELD = "metadata.name"
 _PRESSURES = [CONDITION_TAINTS[c] for c in ("DiskPressure", "MemoryPressure", "PIDPressure")]
 _TOLERATED = (
     *(Toleration(key, "Exists", effect="NoExecute") for key in (NOT_READY, UNREACHABLE)),
@@ -58,17 +62,10 @@ def belongs_once_healthy(spec: PodSpec, node: Node) -> bool:
 def pinned(template: PodTemplate, node: str) -> PodTemplate:
     """With the node's name in place of any required node affinity."""
     affinity = template.spec.affinity or Affinity()
-    term = NodeSelectorTerm(match_fields=(Requirement(_NAME_FIELD, "In", (node,)),))
+    term = NodeSelectorTerm(match_fields=(Requirement(NAME_FIELD, "In", (node,)),))
     to_node = replace(affinity.node_affinity or NodeAffinity(), required=NodeSelector((term,)))
     return labelled(template, {}, affinity=replace(affinity, node_affinity=to_node))
 
 
 def target_node(pod: LivePod) -> str | None:
-    if pod.node:
-        return pod.node
-    required = required_node_affinity(pod.spec)
-    for term in required.node_selector_terms if required else ():
-        for rule in term.match_fields:
-            if rule.key == _NAME_FIELD and rule.operator == "In" and len(rule.values) == 1:
-                return rule.values[0]
-    return None
+    return pod.node or pinned_node(pod.spec)

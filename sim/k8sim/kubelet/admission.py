@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from k8sim.kubelet.worker import Worker
-from k8sim.scheduler import rules
+from k8sim_events.objects import fit
 from k8sim_events.objects.node import CONDITION_TAINTS, Node
 from k8sim_events.objects.placement import Taint, toleration_for
 from k8sim_events.objects.quantity import Amounts, amounts
@@ -70,12 +70,12 @@ def _needs(pod: LivePod) -> Amounts:
 
 
 def _misfit(pod: LivePod, node: Node, others: list[LivePod]) -> Verdict | None:
-    spec, ports = pod.spec, rules.host_ports(pod.spec)
-    if not rules.matches_node(spec, node):
+    spec, ports = pod.spec, fit.host_ports(pod.spec)
+    if not fit.matches_node(spec, node):
         reason, text = "NodeAffinity", "didn't match Pod's node affinity/selector"
-    elif ports and any(rules.ports_clash(ports, rules.host_ports(each.spec)) for each in others):
+    elif ports and any(fit.ports_clash(ports, fit.host_ports(each.spec)) for each in others):
         reason, text = "NodePorts", "didn't have free ports for the requested pod ports"
-    elif not pod.static and rules.untolerated_taint(
+    elif not pod.static and fit.untolerated_taint(
         node.spec.taints, spec.tolerations, ("NoExecute",)
     ):
         reason, text = "TaintToleration", "had taints that the pod didn't tolerate"

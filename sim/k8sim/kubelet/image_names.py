@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from k8sim.scheduler.rules import with_tag
+from k8sim_events.objects.fit import with_tag
 
 
 @lru_cache(maxsize=4096)

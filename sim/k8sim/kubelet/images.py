@@ -6,9 +6,9 @@ from k8sim.kubelet.image_names import full_name, image_matches
 from k8sim.kubelet.plan import Planner, Pull
 from k8sim.kubelet.timings import FIRST_BACK_OFF, LONGEST_BACK_OFF, back_off, pull_time
 from k8sim.kubelet.worker import Agenda, Host, Step, Worker
-from k8sim.scheduler.rules import with_tag
 from k8sim_events.durations import LONGEST
 from k8sim_events.facts.containers import ContainerWaiting, ImagePulled
+from k8sim_events.objects.fit import with_tag
 from k8sim_events.objects.node import Node
 
 

@@ -9,9 +9,9 @@ from k8sim.scheduler.arrays import Array, Rows
 from k8sim.scheduler.columns import Column, Groups
 from k8sim.scheduler.nodes import NodeTable
 from k8sim.scheduler.pods import Form, PodInfo
-from k8sim.scheduler.rules import HostPort
 from k8sim.scheduler.terms import NamespaceLabels, Role, Scope, Term
 from k8sim.scheduler.trial import Trial
+from k8sim_events.objects.fit import HostPort
 from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
 from k8sim_events.objects.selectors import LabelSelector
 

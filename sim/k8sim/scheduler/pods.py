@@ -5,8 +5,8 @@ from itertools import count
 from typing import Any
 
 from k8sim.scheduler.demand import Demand
-from k8sim.scheduler.rules import host_ports
 from k8sim.scheduler.terms import terms_of
+from k8sim_events.objects.fit import host_ports
 from k8sim_events.objects.meta import Labels
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.quantity import Amounts

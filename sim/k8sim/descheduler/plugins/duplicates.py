@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from k8sim.descheduler.policy import RemoveDuplicates
 from k8sim.descheduler.strategy import CaseByCase
-from k8sim.scheduler.rules import matches_node, untolerated_taint
+from k8sim_events.objects.fit import matches_node, untolerated_taint
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.state import LivePod
 

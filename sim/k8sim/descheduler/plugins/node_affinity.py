@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from k8sim.descheduler.policy import REQUIRED, RemovePodsViolatingNodeAffinity
 from k8sim.descheduler.strategy import CaseByCase
-from k8sim.scheduler.rules import matches_node
+from k8sim_events.objects.fit import matches_node
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.placement import PreferredNodeTerm
 from k8sim_events.state import LivePod

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from k8sim.descheduler.policy import RemovePodsViolatingNodeTaints
 from k8sim.descheduler.strategy import CaseByCase
-from k8sim.scheduler.rules import untolerated_taint
+from k8sim_events.objects.fit import untolerated_taint
 from k8sim_events.objects.placement import Taint
 from k8sim_events.state import LivePod
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from k8sim.descheduler.policy import RemovePodsViolatingTopologySpreadConstraint
 from k8sim.descheduler.strategy import CaseByCase
-from k8sim.scheduler.rules import required_node_affinity, untolerated_taint
 from k8sim.scheduler.terms import rules_of
+from k8sim_events.objects.fit import required_node_affinity, untolerated_taint
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.placement import NodeSelector, Toleration
 from k8sim_events.objects.selectors import LabelSelector, Requirement

@@ -10,7 +10,7 @@ from k8sim.descheduler.strategy import Strategy, least_important_first
 from k8sim.descheduler.survey import Survey
 from k8sim.scheduler import Mask
 from k8sim.scheduler.arrays import Array
-from k8sim.scheduler.rules import untolerated_taint
+from k8sim_events.objects.fit import untolerated_taint
 from k8sim_events.objects.node import Node
 from k8sim_events.state import LivePod
 

@@ -9,8 +9,12 @@ from k8sim.manifests.gaps.deployments import join_deployments
 from k8sim.manifests.gaps.inventory import Inventory, is_active
 from k8sim.manifests.gaps.templates import created, template_from
 from k8sim.manifests.versions import is_custom
-from k8sim.scheduler.rules import matches_node, required_node_affinity, untolerated_taint
 from k8sim_events.objects.container import Resources
+from k8sim_events.objects.fit import (
+    matches_node,
+    pinned_node,
+    untolerated_taint,
+)
 from k8sim_events.objects.kinds import KINDS, Manifest
 from k8sim_events.objects.meta import ObjectMeta, OwnerReference
 from k8sim_events.objects.node import HOSTNAME, Node
@@ -153,10 +157,7 @@ def _daemon_set(inventory: Inventory, meta: ObjectMeta, pods: Sequence[Pod]) -> 
 
 def _home(pod: Pod) -> str:
     """The node that a DaemonSet's pod is on, or waits for."""
-    required = required_node_affinity(pod.spec)
-    terms = required.node_selector_terms if required else ()
-    names = (name for term in terms for rule in term.match_fields for name in rule.values)
-    return pod.spec.node_name or next(names, "")
+    return pod.spec.node_name or pinned_node(pod.spec) or ""
 
 
 def _requiring(spec: PodSpec, required: NodeSelector | None) -> PodSpec:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from k8sim.api.builtin import SYSTEM_CLASSES, SYSTEM_NAMESPACES
 from k8sim.manifests.bundle import Document
 from k8sim.manifests.gaps.inventory import Inventory
-from k8sim.scheduler.rules import required_node_affinity
+from k8sim_events.objects.fit import required_node_affinity
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.meta import Labels, ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, Node, NodeStatus

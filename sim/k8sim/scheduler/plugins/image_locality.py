@@ -9,10 +9,10 @@ from k8sim.scheduler.arrays import Rows, Score
 from k8sim.scheduler.columns import Column
 from k8sim.scheduler.plugin import Plugin
 from k8sim.scheduler.pods import PodInfo
-from k8sim.scheduler.rules import with_tag
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ImagePulled
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined
+from k8sim_events.objects.fit import with_tag
 from k8sim_events.objects.node import Node
 
 _LEAST_BYTES = 23 * 2**20

@@ -10,9 +10,9 @@ from k8sim.scheduler.columns import Column
 from k8sim.scheduler.nodes import NodeTable
 from k8sim.scheduler.plugin import Checklist, Filter, Plugin, Reads, Scorer
 from k8sim.scheduler.pods import PodInfo
-from k8sim.scheduler.rules import matches_node, required_node_affinity
 from k8sim_events.facts import Event
 from k8sim_events.objects import placement
+from k8sim_events.objects.fit import matches_node, required_node_affinity
 from k8sim_events.objects.meta import Model
 from k8sim_events.objects.node import HOSTNAME, Node
 from k8sim_events.objects.placement import NodeSelector, NodeSelectorTerm

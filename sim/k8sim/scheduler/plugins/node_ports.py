@@ -3,7 +3,7 @@
 from k8sim.scheduler.arrays import Mask, Rows
 from k8sim.scheduler.plugin import Filter, Plugin, Reads
 from k8sim.scheduler.pods import PodInfo
-from k8sim.scheduler.rules import ports_clash
+from k8sim_events.objects.fit import ports_clash
 
 
 class NodePorts(Plugin):

@@ -10,7 +10,7 @@ from k8sim.scheduler.node_filter import NodeFilter
 from k8sim.scheduler.nodes import NodeTable
 from k8sim.scheduler.plugin import Filter, Plugin, Scorer
 from k8sim.scheduler.pods import PodInfo
-from k8sim.scheduler.rules import untolerated_taint
+from k8sim_events.objects.fit import untolerated_taint
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.placement import Toleration, toleration_for
 

@@ -8,6 +8,7 @@ from k8sim_events.objects.placement import NodeSelector, Taint, Toleration, tole
 from k8sim_events.objects.pod import PodSpec
 
 BARRING_EFFECTS = ("NoSchedule", "NoExecute")
+NAME_FIELD = "metadata.name"
 ANY_ADDRESS = "0.0.0.0"
 
 
@@ -27,6 +28,16 @@ class HostPort(NamedTuple):
 def required_node_affinity(spec: PodSpec) -> NodeSelector | None:
     affinity = spec.affinity and spec.affinity.node_affinity
     return affinity.required if affinity else None
+
+
+def pinned_node(spec: PodSpec) -> str | None:
+    """The node that a DaemonSet's pod names in its affinity. Mirrors GetTargetNodeName."""
+    required = required_node_affinity(spec)
+    for term in required.node_selector_terms if required else ():
+        for rule in term.match_fields:
+            if rule.key == NAME_FIELD and rule.operator == "In" and len(rule.values) == 1:
+                return rule.values[0]
+    return None
 
 
 def matches_node(spec: PodSpec, node: Node) -> bool:
