@@ -16,7 +16,7 @@ from k8sim.descheduler.policy import (
 )
 from k8sim.manifests import did_you_mean
 from k8sim.manifests.conversion import convert_carefully
-from k8sim.scenario.embedded import embedded_document
+from k8sim.manifests.embedded import embedded_document
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.selectors import parse_selector

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from msgspec import Meta, field
 
 from k8sim.engine.settings import Count
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 from k8sim_events.objects.meta import Carried, Model
 from k8sim_events.objects.selectors import LabelSelector
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 from k8sim_events.objects.quantity import Quantity
 
 HIGHEST_RATE = 1e12

@@ -16,7 +16,7 @@ from k8sim.load.model import (
     Steps,
     Wave,
 )
-from k8sim.scenario.part import Duration
+from k8sim.part import Duration
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.kinds import find_kind

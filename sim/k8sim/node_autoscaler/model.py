@@ -6,7 +6,7 @@ from msgspec import Meta, field
 
 from k8sim.engine.distributions import Span
 from k8sim.engine.settings import Count
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 
 MOST_NODES = 100_000
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import msgspec
 
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 from k8sim_events.analysis.summary import Line
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, field
 
 from k8sim.engine.distributions import Distribution, Span
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 from k8sim_events.objects.quantity import Quantity
 
 Kind: TypeAlias = Literal[

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from k8sim.scenario.part import Duration, Part
+from k8sim.part import Duration, Part
 from k8sim_events.objects.quantity import ResourceList
 
 Share = Annotated[float, Meta(gt=0, le=1)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from k8sim.manifests import parse_document
+from k8sim.manifests.text import parse_document
 from k8sim_events.errors import InputError
 
 
