@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from k8sim.cli.options import SeedOption
+from k8sim.cli.printing import print_json
 
 if TYPE_CHECKING:
     from k8sim.scheduler.explain import Verdict
@@ -42,8 +43,6 @@ def explain(
     output
         Text shows a pod's ten best nodes; JSON has them all.
     """
-    import msgspec
-
     from k8sim.scheduler import explain as explaining
 
     result = explaining.explain(*filename, scheduler_config=scheduler_config, seed=seed)
@@ -55,7 +54,7 @@ def explain(
             file=sys.stderr,
         )
     if output == "json":
-        print(msgspec.json.format(msgspec.json.encode(result.verdicts)).decode())
+        print_json(result.verdicts)
     elif result.verdicts:
         print("\n\n".join("\n".join(_lines(verdict)) for verdict in result.verdicts))
 

@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 _STYLES = {"heading": "bold", "good": "green", "bad": "red", "note": "yellow", "plain": ""}
 
 
-def print_json(value: object) -> None:
+def print_json(value: object, indent: int = 2) -> None:
     import msgspec
 
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
+    print(msgspec.json.format(msgspec.json.encode(value), indent=indent).decode())
 
 
 def print_lines(lines: "Iterable[Line]") -> None:

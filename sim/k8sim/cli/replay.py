@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from k8sim.cli.options import DEFAULT_STORE, SeedOption, StoreOption
+from k8sim.cli.printing import print_json
 from k8sim_events.errors import InputError
 
 
@@ -102,12 +103,13 @@ def replay(
             "--packing follows the study's own protocol; write it as "
             "k8sim replay openb NODES PODS --packing POLICY [--seed N] [--store S] [-o json]"
         )
-    import msgspec
-
     from k8sim.packing import packing_study
 
     result = packing_study(files[0], files[1], packing, seed, store)
-    print(msgspec.json.format(msgspec.json.encode(result)).decode() if output == "json" else result)
+    if output == "json":
+        print_json(result)
+    else:
+        print(result)
 
 
 def _pairs(flag: str, texts: Sequence[str]) -> dict[str, str] | None:

@@ -1,10 +1,10 @@
 """`k8sim schema`."""
 
+from k8sim.cli.printing import print_json
+
 
 def schema() -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    import msgspec
-
     from k8sim.scenario.schema import scenario_schema
 
-    print(msgspec.json.format(msgspec.json.encode(scenario_schema()), indent=1).decode())
+    print_json(scenario_schema(), indent=1)
