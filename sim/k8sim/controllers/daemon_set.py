@@ -12,9 +12,9 @@ from k8sim.controllers.daemon_pods import (
     pinned,
     target_node,
 )
-from k8sim.controllers.retries import BackOff
 from k8sim.controllers.revisioned import Revisioned, RevisionedController
 from k8sim.engine import Process, Simulation
+from k8sim.engine.periods import BackOff
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined, NodeTainted, NodeUntainted

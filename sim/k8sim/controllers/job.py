@@ -11,9 +11,9 @@ from k8sim.controllers.job_policy import KNOWN_CONDITIONS
 from k8sim.controllers.job_tally import Tally
 from k8sim.controllers.job_ttl import JobTtlController
 from k8sim.controllers.pod_owner import PodOwnerController
-from k8sim.controllers.retries import BackOff
 from k8sim.controllers.templates import labelled
 from k8sim.engine import Process, Simulation
+from k8sim.engine.periods import BackOff
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ContainerRestarted, ContainersRestored, PodRebooted

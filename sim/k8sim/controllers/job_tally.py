@@ -12,7 +12,7 @@ from k8sim.controllers.job_indexes import (
 )
 from k8sim.controllers.job_policy import judge
 from k8sim.controllers.pod_owner import PodOwner
-from k8sim.controllers.retries import BackOff
+from k8sim.engine.periods import BackOff
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts.jobs import JobPodCounted
 from k8sim_events.objects.batch import Job

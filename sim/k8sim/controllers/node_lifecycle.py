@@ -7,6 +7,7 @@ points of the same grid at which it would find something.
 from k8sim.api import Api
 from k8sim.controllers.node_taints import ConditionTaints, NoExecuteTaints
 from k8sim.engine import Client, Process, Simulation, Timer, WorkQueue
+from k8sim.engine.periods import on_grid
 from k8sim_events.durations import parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.control_plane import ControlPlaneRecovered
@@ -49,7 +50,7 @@ class NodeLifecycleController:
         sim.on(NodeUntainted, self._on_taint)
 
     def _next_pass(self, time: int) -> int:
-        return time + (self._phase - time) % self._period
+        return on_grid(time, self._phase, self._period)
 
     def _on_contact(self, event: Event, node: Node) -> None:
         machine = self._sim.state.machines.get(node.name)

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, TypeVar
 from k8sim.api import Api, Refused
 from k8sim.controllers.adoption import Adoption
 from k8sim.controllers.base import Controller, T, Tracked
-from k8sim.controllers.retries import DEFAULT_BACK_OFF, BackOff, Retries
+from k8sim.controllers.retries import DEFAULT_BACK_OFF, Retries
 from k8sim.engine import Process, Simulation
+from k8sim.engine.periods import BackOff
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import Annotated, OwnerChanged, Relabelled
 from k8sim_events.facts.pods import (

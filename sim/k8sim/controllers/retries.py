@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from k8sim.engine import Simulation, WorkQueue
+from k8sim.engine.periods import BackOff
 from k8sim_events.durations import MILLISECOND, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, Reconfigured, Relabelled
@@ -30,16 +31,6 @@ _READ_BY_ADMISSION = frozenset(
         "RuntimeClass",
     }
 )
-
-
-@dataclass(frozen=True)
-class BackOff:
-    first: int
-    longest: int
-
-    def after(self, failures: int) -> int:
-        """The wait that follows this many failures in a row."""
-        return min(self.longest, self.first << min(failures - 1, 32))
 
 
 DEFAULT_BACK_OFF = BackOff(5 * MILLISECOND, 1000 * SECOND)

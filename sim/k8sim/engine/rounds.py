@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from k8sim.engine.periods import on_grid
 from k8sim.engine.simulation import Simulation, Timer
 
 
@@ -23,7 +24,7 @@ class Rounds:
 
     def wake(self, cause: int, not_before: int = 0) -> None:
         time = max(not_before, self._sim.now, self._last + 1)
-        time += (self._phase - time) % self.period
+        time = on_grid(time, self._phase, self.period)
         if self._next is not None:
             if self._next[0] <= time:
                 return

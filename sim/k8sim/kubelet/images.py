@@ -1,10 +1,11 @@
 """Image pulls: one at a time on each node, as `serializeImagePulls` has it by default."""
 
 from k8sim.engine import Simulation
+from k8sim.engine.periods import on_grid
 from k8sim.kubelet.behaviour import NEVER
 from k8sim.kubelet.image_names import full_name, image_matches
 from k8sim.kubelet.plan import Planner, Pull
-from k8sim.kubelet.timings import FIRST_BACK_OFF, LONGEST_BACK_OFF, back_off, pull_time
+from k8sim.kubelet.timings import BACK_OFF, back_off, pull_time
 from k8sim.kubelet.worker import Agenda, Host, Step, Worker
 from k8sim_events.durations import LONGEST
 from k8sim_events.facts.containers import ContainerWaiting, ImagePulled
@@ -105,8 +106,8 @@ class Images:
             waiting = ContainerWaiting(container.name, "ImagePullBackOff", message)
             self._sim.emit(worker.pod.ref, waiting, cause)
 
-        if end - now > FIRST_BACK_OFF:
-            self._agenda.then(FIRST_BACK_OFF, hold_back, worker, failed)
+        if end - now > BACK_OFF.first:
+            self._agenda.then(BACK_OFF.first, hold_back, worker, failed)
         if end < LONGEST:
             self._agenda.after(_first_retry_from(end - now), self.fetch, worker, failed)
         return True
@@ -115,7 +116,7 @@ class Images:
 def _first_retry_from(time: int) -> int:
     """Retries that must fail change nothing, so only the first that can succeed is made."""
     retry, failures = 0, 1
-    while retry < time and back_off(failures) < LONGEST_BACK_OFF:
+    while retry < time and back_off(failures) < BACK_OFF.longest:
         retry += back_off(failures)
         failures += 1
-    return retry if retry >= time else time + (retry - time) % LONGEST_BACK_OFF
+    return retry if retry >= time else on_grid(time, retry, BACK_OFF.longest)

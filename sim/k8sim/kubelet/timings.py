@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
+from k8sim.engine.periods import BackOff
 from k8sim_events.durations import LONGEST, MINUTE, SECOND, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Container, Handler, Probe
 from k8sim_events.objects.pod import PodSpec
 
 RESTART = SECOND
-FIRST_BACK_OFF = 10 * SECOND
-LONGEST_BACK_OFF = 5 * MINUTE
+BACK_OFF = BackOff(10 * SECOND, 5 * MINUTE)
 
 
 class Defaults(NamedTuple):
@@ -44,7 +44,7 @@ SCRIPTED = Defaults(0, 0, 0, 0, 0, 0, job=None)
 
 def back_off(failures: int) -> int:
     """For crashes and failed pulls alike: 10 s, doubling to 5 minutes."""
-    return min(LONGEST_BACK_OFF, FIRST_BACK_OFF << min(failures - 1, 5)) if failures else 0
+    return BACK_OFF.after(failures) if failures else 0
 
 
 def pull_time(size_bytes: int) -> int:

@@ -5,6 +5,7 @@ from itertools import count
 from typing import TYPE_CHECKING, TypeAlias
 
 from k8sim.engine import Simulation
+from k8sim.engine.periods import BackOff, on_grid
 from k8sim.scheduler.config import SchedulerConfig
 from k8sim.scheduler.pods import PodInfo
 from k8sim.scheduler.profile import Profile
@@ -53,8 +54,9 @@ class Waiter:
 class Queue:
     def __init__(self, sim: Simulation, config: SchedulerConfig) -> None:
         self._sim = sim
-        self._first_backoff = config.pod_initial_backoff_seconds * SECOND
-        self._longest_backoff = config.pod_max_backoff_seconds * SECOND
+        self._back_off = BackOff(
+            config.pod_initial_backoff_seconds * SECOND, config.pod_max_backoff_seconds * SECOND
+        )
         self._active: list[tuple[Rank, Waiter]] = []
         self._backing_off: list[tuple[int, Rank, Waiter]] = []
         self._tickets = count()
@@ -66,7 +68,7 @@ class Queue:
 
     def push(self, waiter: Waiter) -> None:
         if waiter.failures and not self._sim.settling:
-            second = (waiter.failed_at + self._backoff(waiter.failures)) // SECOND
+            second = (waiter.failed_at + self._back_off.after(waiter.failures)) // SECOND
             heappush(self._backing_off, (second, waiter.rank, waiter))
         else:
             heappush(self._active, (waiter.rank, waiter))
@@ -83,11 +85,8 @@ class Queue:
     def next_blind_retry(self, waiter: Waiter) -> int:
         """A pod that met no nodes retries after each back-off: the first such time from now."""
         now = self._sim.now
-        due = waiter.failed_at + self._backoff(waiter.failures)
-        while due < now and self._backoff(waiter.failures) < self._longest_backoff:
+        due = waiter.failed_at + self._back_off.after(waiter.failures)
+        while due < now and self._back_off.after(waiter.failures) < self._back_off.longest:
             waiter.failures += 1
-            due += self._backoff(waiter.failures)
-        return due if due >= now else now + (due - now) % self._longest_backoff
-
-    def _backoff(self, failures: int) -> int:
-        return min(self._longest_backoff, self._first_backoff << min(failures - 1, 32))
+            due += self._back_off.after(waiter.failures)
+        return due if due >= now else on_grid(now, due, self._back_off.longest)
