@@ -100,7 +100,7 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
     family, status = state.family(daemon_set.uid), daemon_set.status
     oldest: dict[str, LivePod] = {}
     for pod in sorted(family.pods.values(), key=lambda pod: pod.created_at):
-        oldest.setdefault(pod.node or pinned_node(pod.spec) or "", pod)
+        oldest.setdefault(pod.node or pinned_node(pod.spec) or pod.ref, pod)
     desired = status.desired_number_scheduled = status.desired_number_scheduled or 0
     pods = sorted(oldest.values(), key=lambda pod: _unwelcome(state, pod))[:desired]
     history = [each for each in family.objects.values() if isinstance(each, ControllerRevision)]
@@ -118,7 +118,7 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
 
 
 def _unwelcome(state: State, pod: LivePod) -> tuple[bool, bool]:
-    node = state.nodes.get(pod.node or _target_node(pod))
+    node = state.nodes.get(pod.node or pinned_node(pod.spec) or "")
     repelled = node is None or bool(untolerated_taint(node.spec.taints, pod.spec.tolerations))
     return repelled, pod.terminating
 
