@@ -16,7 +16,6 @@ from k8sim_events.analysis.summary import (
     Summary,
     UnfinishedRollout,
     WorkloadResult,
-    some,
 )
 from k8sim_events.durations import SECOND
 from k8sim_events.facts import Event, type_names
@@ -37,6 +36,7 @@ from k8sim_events.objects.grouping import Service
 from k8sim_events.objects.policy import PodDisruptionBudget
 from k8sim_events.objects.workloads import DaemonSet, ReplicaSet, ReplicationController, StatefulSet
 from k8sim_events.state import LivePod, State
+from k8sim_events.wording import some
 
 if TYPE_CHECKING:
     from k8sim_events.analysis.replicas import Minimum

@@ -10,12 +10,12 @@ from k8sim_events.analysis.replay_summary import ReplayResult
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.facts.autoscaling import per_second
 from k8sim_events.views.text import Printable, aligned, one_line
+from k8sim_events.wording import counted, some
 
 Tone: TypeAlias = Literal["heading", "good", "bad", "note", "plain"]
 Line: TypeAlias = tuple[Tone, str]
 
 _SHOWN = 12
-_NAMED = 3
 
 
 class WorkloadResult(msgspec.Struct):
@@ -122,7 +122,7 @@ class Summary(msgspec.Struct, Printable):
         yield "heading", one_line(f"Run {self.run} of {self.name} (seed {self.seed}): {reach}")
         if self.loaded and not (self.replay and self.loaded == "nothing"):
             yield "plain", one_line(f"Loaded {self.loaded}.")
-        yield "plain", f"Ended with {_count(self.nodes, 'node')} and {_count(self.pods, 'pod')}."
+        yield "plain", f"Ended with {counted(self.nodes, 'node')} and {counted(self.pods, 'pod')}."
         for section in (
             _replay,
             _workloads,
@@ -159,7 +159,7 @@ class Summary(msgspec.Struct, Printable):
             ),
             (sum(group.pods for group in self.pending), "pod", "still Pending"),
         )
-        found = [f"{_count(count, noun)} {verb}" for count, noun, verb in counts if count]
+        found = [f"{counted(count, noun)} {verb}" for count, noun, verb in counts if count]
         if found:
             return "bad", f"{', '.join(found)}."
         return "good", "No workload went down, no step failed and no pod is Pending."
@@ -306,7 +306,7 @@ def _pending(summary: Summary) -> Iterator[Line]:
         by_reason.setdefault(group.reason, []).append(group)
     items = []
     for reason, groups in by_reason.items():
-        pods = _count(sum(group.pods for group in groups), "pod")
+        pods = counted(sum(group.pods for group in groups), "pod")
         since = _time(min(group.since_seconds for group in groups))
         owners = [
             group.owner + " and others" * (group.owner.startswith("Pod/") and group.pods > 1)
@@ -355,13 +355,3 @@ def _list(
 def _time(seconds: float) -> str:
     """Milliseconds matter only within the first minute."""
     return format_duration(round(round(seconds, 3 if seconds < 60 else 0) * SECOND))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: list[str]) -> str:
-    """The first few, and a count of the rest."""
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

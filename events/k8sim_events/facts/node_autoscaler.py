@@ -2,6 +2,7 @@
 
 from k8sim_events.durations import format_duration
 from k8sim_events.facts.base import Event, ObjectEvent, PodEvent
+from k8sim_events.wording import counted
 
 AUTOSCALER = "Autoscaler/nodes"
 
@@ -26,7 +27,7 @@ class ScaleUpFailed(Event):
 
     def story(self) -> str:
         return (
-            f"did not get {self.nodes} node{'s' * (self.nodes != 1)}: {self.reason}; "
+            f"did not get {counted(self.nodes, 'node')}: {self.reason}; "
             f"it is not tried again for {format_duration(self.backoff)}"
         )
 
@@ -69,7 +70,7 @@ class ScaleDownStarted(ObjectEvent):
     pods: int
 
     def story(self) -> str:
-        load = f"{self.pods} pod{'s' * (self.pods != 1)} to move" if self.pods else "empty"
+        load = f"{counted(self.pods, 'pod')} to move" if self.pods else "empty"
         return f"was chosen for scale-down ({load})"
 
 

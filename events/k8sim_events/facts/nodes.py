@@ -9,6 +9,7 @@ from k8sim_events.objects.placement import Taint
 from k8sim_events.objects.quantity import ResourceList
 from k8sim_events.state import Machine, State
 from k8sim_events.state.machine import Fault
+from k8sim_events.wording import counted
 
 _FAULTS: dict[Fault, str] = {
     "power": "power",
@@ -135,7 +136,7 @@ class DrainStarted(Event):
     pods: int
 
     def story(self) -> str:
-        return f"began to be drained of {self.pods} pod{'s' * (self.pods != 1)}"
+        return f"began to be drained of {counted(self.pods, 'pod')}"
 
 
 class DrainCompleted(Event):

@@ -16,6 +16,7 @@ from k8sim_events.state import Record, State
 from k8sim_events.views.field_selector import FieldSelector
 from k8sim_events.views.jsonpath import JsonPath, as_text
 from k8sim_events.views.manifests import as_json
+from k8sim_events.wording import did_you_mean
 
 _ALL = ("pods", "rc", "svc", "ds", "deploy", "rs", "sts", "cronjobs", "jobs")
 _MOST_COMPARED = 2000
@@ -31,9 +32,9 @@ def kind_named(spelling: str) -> type[Manifest]:
     if kind := find_kind(spelling):
         return kind
     known = sorted(kind.plural for kind in KINDS.values())
-    near = get_close_matches(spelling.lower(), known, 1, cutoff=0.75)
-    hint = f"did you mean {near[0]}?" if near else f"these are: {', '.join(known)}"
-    raise InputError(f"{spelling!r} is not a kind that is simulated; {hint}")
+    hint = did_you_mean(spelling, known, cutoff=0.75, show=str)
+    hint = hint or f"; these are: {', '.join(known)}"
+    raise InputError(f"{spelling!r} is not a kind that is simulated{hint}")
 
 
 def parse_targets(words: Sequence[str]) -> list[Target]:

@@ -7,8 +7,8 @@ from k8sim.runner import simulate
 from k8sim.scenario.inputs import Inputs
 from k8sim.scheduler.travel import unpack
 from k8sim_events.analysis import Run
-from k8sim_events.analysis.summary import some
 from k8sim_events.errors import InputError
+from k8sim_events.wording import some
 
 
 class Attempt(msgspec.Struct, omit_defaults=True):

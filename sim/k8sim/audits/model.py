@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from k8sim_events.analysis.summary import some
+from k8sim_events.wording import some
 
 Action: TypeAlias = Literal["lose", "drain"]
 Scope: TypeAlias = Literal["node", "zone", "pair"]

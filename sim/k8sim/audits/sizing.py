@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
-from k8sim.manifests.gaps import counted
 from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.parallel import Crash
 from k8sim.parallel import workers as pool_of
@@ -16,9 +15,10 @@ from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
-from k8sim_events.analysis.summary import Line, some
+from k8sim_events.analysis.summary import Line
 from k8sim_events.errors import InputError
 from k8sim_events.views.text import Printable, aligned, one_line
+from k8sim_events.wording import counted, some
 
 _MOST_TRIALS = 10_000
 

@@ -21,7 +21,6 @@ from k8sim.audits.bench import Bench
 from k8sim.audits.forks import in_copies
 from k8sim.audits.model import Options, Survey, Target, Trial
 from k8sim.garbage import rare_collections
-from k8sim.manifests.gaps import counted
 from k8sim.scenario.inputs import Inputs
 from k8sim.scheduler.travel import pack, unpack
 from k8sim_events.errors import InputError
@@ -29,6 +28,7 @@ from k8sim_events.facts.pods import PodBound
 from k8sim_events.facts.run import ClusterLoaded
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.selectors import LabelSelector
+from k8sim_events.wording import counted
 
 T = TypeVar("T")
 R = TypeVar("R")

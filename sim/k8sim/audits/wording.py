@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from k8sim.audits.model import Effect, Finding, Harm
-from k8sim.manifests.gaps import counted
-from k8sim_events.analysis.summary import Line, some
+from k8sim_events.analysis.summary import Line
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.objects.meta import split_ref
+from k8sim_events.wording import counted, some
 
 if TYPE_CHECKING:
     from k8sim.audits.result import Audit

@@ -36,6 +36,7 @@ from k8sim_events.objects.meta import Labels, split_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.workloads import Scalable
 from k8sim_events.state import LivePod
+from k8sim_events.wording import some
 
 _KIND = HorizontalPodAutoscaler.__name__
 _SCALABLE = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet")
@@ -106,10 +107,9 @@ class HorizontalAutoscalerController:
         partly = {ref for (ref, _), unfed in self._unfed.items() if not unfed}
         lacking = [key for key, unfed in self._unfed.items() if unfed]
         if idle := list(dict.fromkeys(_short(ref) for ref, _ in lacking if ref not in partly)):
-            more = f" and {len(idle) - _NAMED:,} more" if len(idle) > _NAMED else ""
             self._sim.notice(
                 "With no `load:` for their metrics, these HorizontalPodAutoscalers only kept "
-                f"replicas within their bounds: {', '.join(idle[:_NAMED])}{more}."
+                f"replicas within their bounds: {some(idle, _NAMED)}."
             )
         for ref, metric in lacking:
             if ref in partly:

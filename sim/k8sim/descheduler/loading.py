@@ -14,12 +14,12 @@ from k8sim.descheduler.policy import (
     WrittenPolicy,
     WrittenProfile,
 )
-from k8sim.manifests import did_you_mean
 from k8sim.manifests.conversion import convert_carefully
 from k8sim.manifests.embedded import embedded_document
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.selectors import parse_selector
+from k8sim_events.wording import did_you_mean
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ import argparse
 import shlex
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, NoReturn
 
 from k8sim.kubectl.flags import GLOBAL, Flag
 from k8sim_events.errors import InputError
+from k8sim_events.wording import did_you_mean
 
 LONGEST_TEXT = 64 * 1024
 _GLOBAL_SWITCHES = {f"--{flag.name}" for flag in GLOBAL if flag.bare}
@@ -97,8 +97,8 @@ def shown(word: str) -> str:
 
 
 def suggest(word: str, known: Iterable[str], otherwise: Collection[str] = ()) -> str:
-    if close := get_close_matches(word, list(known), 1):
-        return f"; did you mean {close[0]}?"
+    if hint := did_you_mean(word, known, cutoff=0.6, show=str):
+        return hint
     return f"; use one of {', '.join(otherwise)}" if otherwise else ""
 
 

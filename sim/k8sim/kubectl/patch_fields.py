@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 from msgspec import inspect
 
-from k8sim.manifests import did_you_mean
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS
+from k8sim_events.wording import did_you_mean
 
 Path: TypeAlias = tuple[str, ...]
 

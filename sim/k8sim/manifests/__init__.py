@@ -1,10 +1,11 @@
 """Reading manifests and dumps."""
 
 from k8sim.manifests.bundle import Bundle, Document
-from k8sim.manifests.conversion import convert, did_you_mean
+from k8sim.manifests.conversion import convert
 from k8sim.manifests.decoding import decode_manifest
 from k8sim.manifests.reader import parse_bundle, read_bundle
 from k8sim.manifests.text import load_document, parse_document
+from k8sim_events.wording import did_you_mean
 
 __all__ = [
     "Bundle",

@@ -6,7 +6,6 @@ Messages name places and types, and never quote a free-text value: it may be a s
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar, overload
 
@@ -14,6 +13,7 @@ import msgspec
 from msgspec import inspect
 
 from k8sim_events.errors import InputError
+from k8sim_events.wording import did_you_mean
 
 T = TypeVar("T")
 
@@ -60,13 +60,6 @@ def convert_carefully(
         found = _AT.fullmatch(str(error))
         assert found
         raise _error(source, found[2] or "", _reword(found[1])) from None
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A suggestion to append to a message, or nothing."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
-    return f"; did you mean {by_lower[close[0]]!r}?" if close else ""
 
 
 describe = cache(inspect.type_info)

@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from k8sim.manifests.conversion import did_you_mean
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.storage import PersistentVolume, VolumeSpec
+from k8sim_events.wording import did_you_mean
 
 _SOURCES = {
     *("awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "csi", "fc"),

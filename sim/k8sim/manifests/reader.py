@@ -10,7 +10,6 @@ import msgspec
 
 from k8sim.manifests import limits, unsimulated
 from k8sim.manifests.bundle import Bundle, Document
-from k8sim.manifests.conversion import did_you_mean
 from k8sim.manifests.decoding import Header, decode_as, decoder
 from k8sim.manifests.pods import PodDecoder, with_plain_token_name
 from k8sim.manifests.text import is_array, json_documents, read_bytes, too_deep
@@ -19,6 +18,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, find_kind
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
+from k8sim_events.wording import did_you_mean
 
 _MAY_HOLD_OBJECTS = re.compile(r"\.(?:json|jsonl|ndjson|ya?ml|kyaml)(?:\.gz)?$", re.IGNORECASE)
 _LOOKS_LIKE_OBJECTS = re.compile(rb"""(?:kind|apiVersion|metadata)["']?\s*:""")

@@ -3,9 +3,9 @@
 from typing import Any
 
 from k8sim.manifests import device_versions, old_autoscalers
-from k8sim.manifests.conversion import did_you_mean
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, Manifest
+from k8sim_events.wording import did_you_mean
 
 _OLD_APPS = ("apps/v1beta2", "apps/v1beta1", "extensions/v1beta1")
 _RETIRED = {

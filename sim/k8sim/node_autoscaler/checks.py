@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import fields, replace
 
-from k8sim.manifests import Bundle, convert, did_you_mean
+from k8sim.manifests import Bundle, convert
 from k8sim.manifests.embedded import embedded_document
 from k8sim.node_autoscaler.expanders import EXPANDERS, expander_names
 from k8sim.node_autoscaler.groups import DEFAULT_BOOT, Group, node_groups
@@ -16,6 +16,7 @@ from k8sim.part import Duration
 from k8sim.scenario.model import NodePool
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.errors import InputError, located
+from k8sim_events.wording import did_you_mean
 
 _AT_LEAST_A_SECOND = (
     "scan-interval",

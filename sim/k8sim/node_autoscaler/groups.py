@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from k8sim.manifests import Bundle, did_you_mean
+from k8sim.manifests import Bundle
 from k8sim.node_autoscaler.model import Scaling, SelectedGroup
 from k8sim.scenario.model import NodePool
 from k8sim.scenario.pools import PRICE, node_like, pool_node
@@ -11,6 +11,7 @@ from k8sim_events.errors import InputError, located
 from k8sim_events.objects.node import HOSTNAME, ZONE, Node
 from k8sim_events.objects.quantity import Amounts, amounts
 from k8sim_events.objects.selectors import parse_selector
+from k8sim_events.wording import did_you_mean
 
 DEFAULT_BOOT = "3m"
 _ZONAL = ("zone", "zone-id")

@@ -19,6 +19,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.node_autoscaler import ScaleUpBlocked
 from k8sim_events.objects.quantity import Amounts
 from k8sim_events.state import LivePod
+from k8sim_events.wording import counted
 
 _DELAY = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay"
 _TOO_NEW = 2 * SECOND
@@ -77,7 +78,7 @@ class ScaleUp:
             return False
         group, nodes, pods = choose(options, self._config, self._sim)
         cause = min(map(self._observer.refusal_of, pods))
-        reason = f"for {len(pods)} Pending pod{'s' * (len(pods) != 1)}"
+        reason = f"for {counted(len(pods), 'Pending pod')}"
         for each, share in self._shares(self._similar(group, takers), nodes).items():
             self._cloud.grow(each, share, reason, cause)
         return True

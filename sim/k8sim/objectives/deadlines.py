@@ -10,11 +10,11 @@ from k8sim.objectives.model import ALL, Objective, Verdict
 from k8sim.objectives.serving import REF
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import names
-from k8sim_events.analysis.summary import some
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts import type_names
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
+from k8sim_events.wording import some
 
 
 class _Attempt(NamedTuple):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from k8sim.objectives.model import Objective, Verdict
 from k8sim_events.analysis import Run
-from k8sim_events.analysis.summary import some
 from k8sim_events.errors import InputError, located
+from k8sim_events.wording import some
 
 
 class _Expectations(msgspec.Struct):

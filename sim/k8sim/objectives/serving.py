@@ -7,9 +7,9 @@ import polars as pl
 from k8sim.objectives.model import Objective, Verdict, percent
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import names
-from k8sim_events.analysis.summary import some
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError
+from k8sim_events.wording import some
 
 Row: TypeAlias = dict[str, Any]
 

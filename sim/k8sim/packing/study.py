@@ -15,7 +15,7 @@ import msgspec
 from msgspec.structs import replace
 
 from k8sim.garbage import rare_collections
-from k8sim.manifests import Bundle, Document, did_you_mean
+from k8sim.manifests import Bundle, Document
 from k8sim.packing.fgd import FGD, typical_pods
 from k8sim.packing.gpu_share import GpuShare
 from k8sim.packing.gpus import WHOLE
@@ -23,6 +23,7 @@ from k8sim.packing.policies import BestFit, DotProd, GpuClustering, GpuPacking, 
 from k8sim.packing.protocol import DEMAND_PERCENT, Lists, arrivals, as_node, as_pods, read_lists
 from k8sim.plugins import Plugin, find, registered
 from k8sim_events.errors import InputError
+from k8sim_events.wording import did_you_mean
 
 POLICIES: dict[str, type[Plugin]] = {
     kind.__name__.lower(): kind

@@ -12,7 +12,7 @@ from k8sim.api.restore import Shapes, restore
 from k8sim.api.validation import validate
 from k8sim.engine import Simulation
 from k8sim.manifests import Bundle, Document
-from k8sim.manifests.gaps import INFERRED, LONG_AGO, Inventory, counted, fill_gaps
+from k8sim.manifests.gaps import INFERRED, LONG_AGO, Inventory, fill_gaps
 from k8sim_events.errors import InputError
 from k8sim_events.facts.run import RUN, ClusterLoaded
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
@@ -24,6 +24,7 @@ from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.policy import PodDisruptionBudget
 from k8sim_events.objects.shape import digest
 from k8sim_events.objects.workloads import Workload
+from k8sim_events.wording import counted
 
 _RULES_RELY_ON = Workload | CronJob | PodDisruptionBudget | HorizontalPodAutoscaler
 

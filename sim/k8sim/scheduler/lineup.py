@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from k8sim.manifests.conversion import convert, did_you_mean
+from k8sim.manifests.conversion import convert
 from k8sim.scheduler.config import PluginSet, Point, ProfileConfig, SchedulerConfig
 from k8sim.scheduler.plugin import overrides
 from k8sim.scheduler.plugins import DEFAULTS, NOT_SIMULATED, WITHOUT_EFFECT, find, known_names
 from k8sim_events.errors import InputError
+from k8sim_events.wording import did_you_mean
 
 HOOKS: dict[Point, tuple[str, ...]] = {
     "queueSort": ("queue_sort",),

@@ -14,7 +14,7 @@ from k8sim.api.defaults import with_defaults
 from k8sim.api.validation import validate
 from k8sim.kubectl.merging import merge_patch
 from k8sim.kubectl.patch_fields import check_fields
-from k8sim.manifests import Bundle, Document, did_you_mean
+from k8sim.manifests import Bundle, Document
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.load import Files, inline_bundle
 from k8sim_events.errors import InputError
@@ -23,6 +23,7 @@ from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.redaction import redact_json
 from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.objects.workloads import DaemonSet, Deployment, StatefulSet, Workload
+from k8sim_events.wording import did_you_mean
 
 _OBJECT_FORM = "write a manifest's field as deployment/web:spec.replicas"
 _MAY_HOLD_SECRETS = ("cluster", "files", "timeline")

@@ -16,10 +16,10 @@ from k8sim.studies import tables
 from k8sim.studies.ledger import Ledger
 from k8sim.studies.tables import TOTAL_MEASURES, WORKLOAD, WORKLOAD_MEASURES
 from k8sim.studies.trial import Plan
-from k8sim_events.analysis.summary import some
 from k8sim_events.errors import InputError
 from k8sim_events.store.studies import VariantInfo
 from k8sim_events.views.text import Printable
+from k8sim_events.wording import some
 
 if TYPE_CHECKING:
     from k8sim.report.plots.study import StudyPlots

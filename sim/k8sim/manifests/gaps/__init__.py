@@ -1,6 +1,6 @@
 """Fills in what a dump's objects refer to and the dump lacks, so that it starts as it was."""
 
-from k8sim.manifests.gaps.inventory import INFERRED, Inventory, counted
+from k8sim.manifests.gaps.inventory import INFERRED, Inventory
 from k8sim.manifests.gaps.owners import rebuild_owners
 from k8sim.manifests.gaps.revisions import rebuild_revisions
 from k8sim.manifests.gaps.surroundings import (
@@ -19,4 +19,4 @@ def fill_gaps(inventory: Inventory) -> None:
     assume_namespaces(inventory)
 
 
-__all__ = ["INFERRED", "LONG_AGO", "Inventory", "counted", "fill_gaps"]
+__all__ = ["INFERRED", "LONG_AGO", "Inventory", "fill_gaps"]

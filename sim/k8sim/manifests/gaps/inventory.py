@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from itertools import islice
 from typing import TypeVar, cast
 
 from k8sim.manifests.bundle import Document
@@ -12,6 +11,7 @@ from k8sim_events.objects.kinds import KINDS, Manifest
 from k8sim_events.objects.meta import KubeObject
 from k8sim_events.objects.pod import Pod
 from k8sim_events.objects.shape import digest
+from k8sim_events.wording import some
 
 T = TypeVar("T", bound=KubeObject)
 
@@ -76,18 +76,8 @@ class Inventory:
     def notice(self, text: str, names: Collection[str]) -> None:
         """Say `text` of `names`, if there are any."""
         if names:
-            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-            self.notices.append(f"{text}: {', '.join(islice(names, 3))}{more}")
+            self.notices.append(f"{text}: {some(names)}")
 
 
 def is_active(pod: Pod) -> bool:
     return pod.status.phase not in ("Succeeded", "Failed") and not pod.metadata.deletion_timestamp
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 Pod`, `2 Pods`, `3 NetworkPolicies`."""
-    if count != 1 and "." not in noun and not noun.endswith("nts"):
-        if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-            noun = noun[:-1] + "ie"
-        noun += "es" if noun.endswith(("s", "x")) else "s"
-    return f"{count:,} {noun}"

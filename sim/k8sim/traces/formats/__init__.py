@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from k8sim.manifests import did_you_mean
 from k8sim.traces.formats import (
     bamboo,
     google,
@@ -17,6 +16,7 @@ from k8sim.traces.formats import (
 from k8sim.traces.model import Contents, File, Remarks
 from k8sim.traces.options import Trace
 from k8sim_events.errors import InputError
+from k8sim_events.wording import did_you_mean
 
 _ANY = 10_000
 

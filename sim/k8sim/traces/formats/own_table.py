@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from k8sim.manifests import did_you_mean
 from k8sim.traces.model import MIB, Contents, File, Remarks, distinct, last_time, object_name
 from k8sim.traces.options import Trace
 from k8sim.traces.tables import LARGEST, Table
 from k8sim_events.durations import LONGEST, SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.quantity import millis
+from k8sim_events.wording import did_you_mean
 
 _TASK_COLUMNS = (
     *("time", "cpu", "name", "duration", "end", "memory"),

@@ -1,0 +1,30 @@
+"""Phrases that messages share."""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 Pod`, `2 Pods`, `3 NetworkPolicies`."""
+    if count != 1 and "." not in noun and not noun.endswith("nts"):
+        if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+            noun = noun[:-1] + "ie"
+        noun += "es" if noun.endswith(("s", "x")) else "s"
+    return f"{count:,} {noun}"
+
+
+def some(names: Collection[str], most: int = 3) -> str:
+    """The first few, and a count of the rest."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(islice(names, most)) + more
+
+
+def did_you_mean(
+    word: str, choices: Iterable[str], *, cutoff: float = 0.7, show: Callable[[str], str] = repr
+) -> str:
+    """A suggestion to append to a message, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(word.lower(), by_lower, n=1, cutoff=cutoff)
+    return f"; did you mean {show(by_lower[close[0]])}?" if close else ""
