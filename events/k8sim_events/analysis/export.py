@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from k8sim_events.errors import InputError
+from k8sim_events.paths import writing
 
 
 def check_destination(path: Path) -> None:
@@ -15,14 +16,11 @@ def check_destination(path: Path) -> None:
 def write(table: pl.DataFrame, path: Path) -> None:
     """Parquet keeps every type. CSV is made `for_spreadsheets`."""
     check_destination(path)
-    try:
-        with path.open("wb") as file:
-            if path.suffix.lower() == ".csv":
-                for_spreadsheets(table).write_csv(file)
-            else:
-                table.write_parquet(file)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
+    with writing(path), path.open("wb") as file:
+        if path.suffix.lower() == ".csv":
+            for_spreadsheets(table).write_csv(file)
+        else:
+            table.write_parquet(file)
 
 
 def for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:

@@ -13,8 +13,7 @@ from k8sim.audits import plan
 from k8sim.audits.model import Finding, Trial
 from k8sim.scenario.model import Scenario
 from k8sim_events.durations import SECOND, format_duration
-from k8sim_events.errors import InputError
-from k8sim_events.paths import user_path
+from k8sim_events.paths import user_path, writing
 from k8sim_events.views.text import one_line
 from k8sim_events.views.yaml_output import as_yaml
 
@@ -66,8 +65,6 @@ def write(path: Path, scenario: dict[str, Any], finding: Finding, seed: int, min
     run = f"k8sim run {shlex.quote(path.name)} --seed {seed}"
     then = f" && k8sim summary --minimum {minimum}" if minimum > 1 else ""
     header = f"# {one_line(finding.title)}.\n# To see it: {run}{then}\n"
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{header}{as_yaml(scenario)}\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from k8sim_events import __version__
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError
+from k8sim_events.paths import writing
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("k8sim.report"),
@@ -54,8 +55,6 @@ def save(html: str, path: str | os.PathLike[str]) -> Path:
     target = Path(path)
     if target.suffix.lower() not in (".html", ".htm"):  # or a slip could overwrite the store
         raise InputError(f"{path}: a report is a web page; give a name that ends in .html")
-    try:
+    with writing(path):
         target.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return target
