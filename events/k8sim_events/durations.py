@@ -77,3 +77,8 @@ def format_duration(time_us: int) -> str:
     if rest or not text:
         text += f"{rest / SECOND:g}s"
     return f"-{text}" if time_us < 0 else text
+
+
+def format_roughly(time_us: int, exact_up_to: int = 10 * SECOND) -> str:
+    """To the second, unless it is so short that milliseconds matter."""
+    return format_duration(round(time_us, -6) if time_us > exact_up_to else time_us)

@@ -7,7 +7,7 @@ import msgspec
 
 from k8sim_events.analysis.add_ons import Descheduling, GroupResult, Holdup
 from k8sim_events.analysis.replay_summary import ReplayResult
-from k8sim_events.durations import SECOND, format_duration
+from k8sim_events.durations import MINUTE, SECOND, format_roughly
 from k8sim_events.facts.autoscaling import per_second
 from k8sim_events.views.text import Printable, aligned, one_line
 from k8sim_events.wording import counted, some
@@ -353,5 +353,4 @@ def _list(
 
 
 def _time(seconds: float) -> str:
-    """Milliseconds matter only within the first minute."""
-    return format_duration(round(round(seconds, 3 if seconds < 60 else 0) * SECOND))
+    return format_roughly(round(seconds * SECOND), MINUTE)

@@ -11,7 +11,7 @@ import vl_convert
 from markupsafe import Markup
 
 from k8sim_events import __version__
-from k8sim_events.durations import SECOND, format_duration, parse_duration
+from k8sim_events.durations import SECOND, format_roughly, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.paths import writing
 
@@ -29,11 +29,11 @@ def _svg(chart: alt.TopLevelMixin) -> Markup:
 
 
 def _duration(value: timedelta | float | None) -> str:
-    """From a timedelta or seconds; to the second, once it is past ten."""
+    """From a timedelta or seconds."""
     if value is None:
         return "-"
     time_us = parse_duration(value) if isinstance(value, timedelta) else round(value * SECOND)
-    return format_duration(round(time_us, -6) if time_us > 10 * SECOND else time_us)
+    return format_roughly(time_us)
 
 
 def _percent(share: float | None) -> str:

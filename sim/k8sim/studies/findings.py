@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 from k8sim.studies.tables import WORKLOAD
-from k8sim_events.durations import SECOND, format_duration, parse_duration
+from k8sim_events.durations import format_duration, format_roughly, parse_duration
 
 if TYPE_CHECKING:
     from k8sim.studies.result import Study
@@ -217,5 +217,4 @@ def _places(width: float, digits: int = 2) -> int:
 
 
 def _time(length: timedelta) -> str:
-    time_us = parse_duration(length)
-    return format_duration(round(time_us, -6 if time_us > 10 * SECOND else -3))
+    return format_roughly(parse_duration(length))
