@@ -4,12 +4,14 @@ import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from k8sim_events.durations import DAY, HOUR, MINUTE, SECOND
 
 Row: TypeAlias = dict[str, object]
 """Cells by heading."""
+Tone: TypeAlias = Literal["heading", "good", "bad", "note", "plain"]
+Line: TypeAlias = tuple[Tone, str]
 
 NONE = "<none>"
 

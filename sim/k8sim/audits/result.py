@@ -14,10 +14,9 @@ import msgspec
 from k8sim.audits import scenarios, text
 from k8sim.audits.model import Effect, Exposure, Finding, Trial
 from k8sim.scenario.model import Scenario
-from k8sim_events.analysis.summary import Line
 from k8sim_events.errors import InputError
 from k8sim_events.objects.meta import split_ref
-from k8sim_events.views.text import Printable
+from k8sim_events.views.text import Line, Printable
 
 if TYPE_CHECKING:
     import altair as alt

@@ -15,9 +15,8 @@ from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
-from k8sim_events.analysis.summary import Line
 from k8sim_events.errors import InputError
-from k8sim_events.views.text import Printable, aligned, one_line
+from k8sim_events.views.text import Line, Printable, aligned, one_line
 from k8sim_events.wording import counted, some
 
 _MOST_TRIALS = 10_000

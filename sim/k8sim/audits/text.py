@@ -20,8 +20,7 @@ from k8sim.audits.wording import (
     verdict,
     zone_totals,
 )
-from k8sim_events.analysis.summary import Line, Tone
-from k8sim_events.views.text import one_line
+from k8sim_events.views.text import Line, Tone, one_line
 from k8sim_events.wording import counted
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from k8sim.audits.model import Effect, Finding, Harm
-from k8sim_events.analysis.summary import Line
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.objects.meta import split_ref
+from k8sim_events.views.text import Line
 from k8sim_events.wording import counted, some
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from k8sim_events.analysis.summary import Line
+    from k8sim_events.views.text import Line
 
 _STYLES = {"heading": "bold", "good": "green", "bad": "red", "note": "yellow", "plain": ""}
 

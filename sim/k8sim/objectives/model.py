@@ -7,10 +7,9 @@ from typing import Annotated
 import msgspec
 
 from k8sim.part import Duration, Part
-from k8sim_events.analysis.summary import Line
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError
-from k8sim_events.views.text import Printable, one_line
+from k8sim_events.views.text import Line, Printable, one_line
 
 ALL = "all"
 _OF_WORKLOADS = ("availability", "longest-outage", "fewest-serving")
