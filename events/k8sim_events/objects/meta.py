@@ -123,7 +123,7 @@ class KubeObject(Model, tag_field="kind", tag=True, kw_only=True):
 
     @property
     def ref(self) -> str:
-        return make_ref(self.kind, self.namespace, self.name)
+        return make_ref(type(self).__name__, self.metadata.namespace, self.metadata.name)
 
     def as_owner(self) -> OwnerReference:
         """The reference that this object's dependents carry."""

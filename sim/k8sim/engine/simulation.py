@@ -42,6 +42,13 @@ class _Subscription(NamedTuple):
     kind: str | None
     once_there_is: str | None
 
+    def covers(self, event_type: type[Event], kind: str, kinds_met: set[str]) -> bool:
+        return (
+            self.kind in (None, kind)
+            and issubclass(event_type, self.types)
+            and (self.once_there_is is None or self.once_there_is in kinds_met)
+        )
+
 
 class Simulation:
     def __init__(
@@ -111,13 +118,17 @@ class Simulation:
         object of the kind `once_there_is`, if that is given.
         """
         listed = types if isinstance(types, tuple) else (types,)
-        self._subscriptions.append(_Subscription(listed, call, kind, once_there_is))
-        self._subscribers.clear()
+        subscription = _Subscription(listed, call, kind, once_there_is)
+        self._subscriptions.append(subscription)
+        for topic, calls in self._subscribers.items():
+            if subscription.covers(*topic, self._kinds_met):
+                self._subscribers[topic] = [*calls, call]  # the old list may be in use
 
     def off(self, call: Subscriber[Any]) -> None:
         """Take back an `on`."""
         self._subscriptions = [each for each in self._subscriptions if each.call != call]
-        self._subscribers.clear()
+        for topic, calls in self._subscribers.items():
+            self._subscribers[topic] = [each for each in calls if each != call]
 
     def after(self, delay: int, call: Callable[..., Any], *args: object) -> Timer:
         """A call that falls due while the control plane is down is made when it is back."""
@@ -167,13 +178,8 @@ class Simulation:
         if kind not in self._kinds_met:
             self._kinds_met.add(kind)
             self._subscribers.clear()
-        return [
-            each.call
-            for each in self._subscriptions
-            if each.kind in (None, kind)
-            and issubclass(event_type, each.types)
-            and (each.once_there_is is None or each.once_there_is in self._kinds_met)
-        ]
+        met = self._kinds_met
+        return [each.call for each in self._subscriptions if each.covers(event_type, kind, met)]
 
     def _ring(self, call: Callable[..., Any], args: tuple[object, ...], timer: Any) -> None:
         if (back := self.control_plane.back) is not None:

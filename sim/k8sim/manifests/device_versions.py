@@ -31,8 +31,13 @@ _ALPHA = {
 }
 
 
+_WITH_ALPHA_FIELDS = (DeviceClass, ResourceSlice, ResourceClaim, ResourceClaimTemplate)
+
+
 def alpha_notices(manifest: Manifest) -> Iterator[str]:
     parts: list[msgspec.Struct] = []
+    if not isinstance(manifest, _WITH_ALPHA_FIELDS):
+        return
     match manifest:
         case DeviceClass():
             parts = [manifest.spec]

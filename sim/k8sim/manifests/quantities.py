@@ -52,6 +52,8 @@ def _resource_lists(manifest: Manifest) -> Iterator[tuple[str, ResourceList]]:
             yield from _both(path, spec.resources)
         yield f"{path}.overhead", spec.overhead
     match manifest:
+        case Pod():  # the commonest kind need not be held against all the others
+            pass
         case Node():
             yield "status.capacity", manifest.status.capacity
             yield "status.allocatable", manifest.status.allocatable

@@ -67,7 +67,8 @@ class Filters:
 
     def fitting(self, pod: PodInfo, rows: Rows) -> Rows:
         """The positions in `rows` of the nodes that pass, with room held for nominated pods."""
-        found = self._passing(pod, rows).nonzero()[0]
+        passed = self._passing_if_any_fail(pod, rows)
+        found = np.arange(len(rows)) if passed is None else passed.nonzero()[0]
         if self._cache.nominated.pods and len(found):
             with self.trying(pod, rows[found]) as trial:
                 if trial.has_guests:
@@ -117,12 +118,16 @@ class Filters:
         return trial.has_guests and any(each.attracts for each in self.by_plugin.values())
 
     def _passing(self, pod: PodInfo, rows: Rows) -> Mask:
+        passed = self._passing_if_any_fail(pod, rows)
+        return np.ones(len(rows), bool) if passed is None else passed
+
+    def _passing_if_any_fail(self, pod: PodInfo, rows: Rows) -> Mask | None:
         passed = None
         for each in self.by_plugin.values():
             passes = each.filter(pod, rows)
             if passes is not None:
                 passed = passes if passed is None else passed & passes
-        return np.ones(len(rows), bool) if passed is None else passed
+        return passed
 
     def _judge(
         self, pod: PodInfo, rows: Rows, diagnosis: Diagnosis, undecided: Mask, hopeless: Mask

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from k8sim.scheduler.arrays import Array, Rows, widened
 from k8sim.scheduler.columns import Column, Conjunction, Groups, Journal, Within
-from k8sim.scheduler.demand import Demand, countable
+from k8sim.scheduler.demand import MOST, Demand, countable
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.quantity import Amounts, amounts
 
@@ -16,12 +16,13 @@ C = TypeVar("C", bound=Column)
 
 _FIRST_CAPACITY = 16
 _MOST_COLUMNS = 1024
+_MEASURE_EVERY = 256
 
 
 class Resource:
     """One resource on every node."""
 
-    __slots__ = ("allocatable", "free", "offered_by", "spare")
+    __slots__ = ("allocatable", "free", "least_free", "measured_at", "offered_by", "spare")
 
     def __init__(self, capacity: int) -> None:
         self.allocatable: Array = np.zeros(capacity, np.int64)
@@ -31,6 +32,9 @@ class Resource:
         """Like `free`, when containers that request no CPU or memory count their stand-ins."""
         self.offered_by = 0
         """How many nodes have any."""
+        self.least_free = 0
+        """No node has less, unless this is 0 or below."""
+        self.measured_at = -_MEASURE_EVERY
 
 
 class _Resources(dict[str, Resource]):
@@ -80,6 +84,14 @@ class NodeTable(Journal):
     def requested(self, resource: str, rows: Rows) -> Array:
         requested: Array = self.allocatable(resource, rows) - self.free(resource, rows)
         return requested
+
+    def all_have(self, name: str, amount: int) -> bool:
+        """True only if every node has this much free, trials aside. It spares a search a test."""
+        resource = self.resources[name]
+        if resource.least_free < amount and self.touches - resource.measured_at >= _MEASURE_EVERY:
+            resource.measured_at = self.touches
+            resource.least_free = int(resource.free[self.in_order()].min(initial=MOST))
+        return resource.least_free >= amount
 
     def node(self, row: int) -> Node:
         node = self.objects[row]
@@ -165,7 +177,10 @@ class NodeTable(Journal):
         resources = self.resources
         self.touched[row] = self.touches = self.touches + 1
         for name, amount in demand.requests.items():
-            resources[name].free[row] -= sign * amount
+            resource = resources[name]
+            free = resource.free[row] = resource.free.item(row) - sign * amount
+            if free < resource.least_free:
+                resource.least_free = free
         for name, amount in demand.once_placed.items():
             resources[name].spare[row] -= sign * amount
 
@@ -178,6 +193,8 @@ class NodeTable(Journal):
     def _offer(self, row: int, offer: Amounts) -> None:
         before = self._offers.get(row, {})
         self._offers[row] = offer
+        for resource in self.resources.values():
+            resource.least_free = 0
         for name in before | offer:
             old, new = before.get(name, 0), offer.get(name, 0)
             resource = self.resources[name]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from k8sim.scheduler.arrays import Array, Rows, Score
+from k8sim.scheduler.arrays import ZERO, Array, Rows, Score
 from k8sim.scheduler.plugin import Plugin, Scorer
 from k8sim.scheduler.plugins.node_resources_fit import CPU_AND_MEMORY, WeightedResource
 from k8sim.scheduler.pods import PodInfo
@@ -38,7 +38,8 @@ class NodeResourcesBalancedAllocation(Plugin):
             resource = self.nodes.resources[scored.name]
             allocatable = resource.allocatable[rows]
             offers.append(allocatable)
-            used = allocatable - np.maximum(resource.free[rows] - requests.get(scored.name, 0), 0)
+            left = np.maximum(resource.free[rows] - requests.get(scored.name, 0), ZERO)
+            used = allocatable - left
             if resource.offered_by < len(self.nodes.row_of):
                 everywhere, allocatable = False, np.maximum(allocatable, 1)
             fractions.append(used / allocatable)

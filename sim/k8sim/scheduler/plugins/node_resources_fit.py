@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, field
 
-from k8sim.scheduler.arrays import Mask, Rows, Score, rounded
+from k8sim.scheduler.arrays import HUNDRED, ZERO, Mask, Rows, Score, rounded
 from k8sim.scheduler.config import Percent
 from k8sim.scheduler.plugin import Plugin, Reads, Rejection, Scorer
 from k8sim.scheduler.pods import PodInfo
@@ -93,11 +93,11 @@ class NodeResourcesFit(Plugin):
         return {name: amount for name, amount in pod.requests.items() if not self._ignored(name)}
 
     def filter(self, pod: PodInfo, rows: Rows) -> Mask | None:
-        resources = self.nodes.resources
-        passed = None
+        nodes, passed = self.nodes, None
         for name, amount in self.checked(pod).items():
-            passes = resources[name].free[rows] >= amount
-            passed = passes if passed is None else passed & passes
+            if self.cache.trial or not nodes.all_have(name, amount):
+                passes = nodes.resources[name].free[rows] >= amount
+                passed = passes if passed is None else passed & passes
         return passed
 
     def rejections(self, pod: PodInfo, rows: Rows) -> Iterator[Rejection]:
@@ -124,8 +124,8 @@ class NodeResourcesFit(Plugin):
                 continue
             resource = self.nodes.resources[scored.name]
             allocatable = resource.allocatable[rows]
-            left = np.maximum(resource.spare[rows] - requests.get(scored.name, 0), 0)
-            share = (left if self._least else allocatable - left) * 100
+            left = np.maximum(resource.spare[rows] - requests.get(scored.name, 0), ZERO)
+            share = (left if self._least else allocatable - left) * HUNDRED
             weight: Any = scored.weight or 1
             if resource.offered_by < len(self.nodes.row_of):
                 weight = weight * (allocatable > 0)
