@@ -169,7 +169,8 @@ def test_a_job_works_its_way_through_a_quota():
 def test_a_job_of_another_controller_is_named_and_left_alone():
     run = play_job(managedBy="kueue.x-k8s.io/multikueue")
     assert starts(run) == []
-    assert any("multikueue" in notice.message for notice in events(run, NoticeRaised))
+    [notice] = events(run, NoticeRaised)
+    assert "multikueue get no pods" in notice.message
 
 
 @given(st.lists(st.integers(0, 15)))

@@ -8,7 +8,6 @@ import msgspec
 from k8sim.manifests.device_versions import alpha_notices
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
-from k8sim_events.objects.batch import Job
 from k8sim_events.objects.devices import PROTECTION
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
@@ -66,9 +65,6 @@ _FIELDS: dict[str, Callable[[Manifest], object]] = {
     ),
     "autoscaling to zero is not simulated: minReplicas counts as 1": lambda obj: (
         isinstance(obj, HorizontalPodAutoscaler) and not obj.spec.min_replicas
-    ),
-    "managedBy is not simulated: the built-in controller runs the Job": lambda obj: (
-        isinstance(obj, Job) and obj.spec.managed_by not in (None, "kubernetes.io/job-controller")
     ),
     "a namespace's default node selector and tolerations are not given to new pods": lambda obj: (
         isinstance(obj, Namespace) and not _NAMESPACE_PLACEMENT.isdisjoint(obj.annotations)
