@@ -20,7 +20,9 @@ FOR_EACH_NODE = "sim/for-each-node"
 
 DeviceId: TypeAlias = tuple[str, str, str]
 """The driver, the pool and the device's name."""
-_Int, _Bool = int, bool  # `Attribute` has fields of these names
+# `Attribute` has fields called `int` and `bool`.
+_Int = int
+_Bool = bool
 
 
 class CelSelector(Model):

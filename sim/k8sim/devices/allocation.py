@@ -39,7 +39,7 @@ class _Way(NamedTuple):
 
     claim: ResourceClaim
     name: str
-    count: int
+    wanted: int
     whole: bool
     """Whether it asks for all that it selects."""
     admin: bool
@@ -65,8 +65,8 @@ def allocate(
         for ways in own:
             # Kubernetes 1.34 answers a second All with what it selected for the first.
             if len(ways) > 1 and ways[0].whole and ways[1].whole:
-                ways[1] = ways[1]._replace(count=ways[0].count, candidates=ways[0].candidates)
-        fewest = sum(min((way.count for way in ways), default=0) for ways in own)
+                ways[1] = ways[1]._replace(wanted=ways[0].wanted, candidates=ways[0].candidates)
+        fewest = sum(min((way.wanted for way in ways), default=0) for ways in own)
         if fewest > MOST_DEVICES:
             raise Unanswerable(
                 f"claim {_called(claim)}: number of requested devices {fewest} exceeds the claim"
@@ -94,9 +94,9 @@ class _Search:
 
     def _follow(self, index: int, way: _Way, start: int) -> bool:
         """Choose this way's devices from the `start`th on, and those of later requests."""
-        wanted = way.count - start
+        wanted = way.wanted - start
         held = sum(other.claim is way.claim for other, _ in self.chosen)
-        if not way.count or held + wanted > MOST_DEVICES:
+        if not way.wanted or held + wanted > MOST_DEVICES:
             return False
         if way.whole and wanted:
             return self._take_all(index, way, start)
