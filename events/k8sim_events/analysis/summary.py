@@ -7,7 +7,7 @@ import msgspec
 
 from k8sim_events.analysis.add_ons import Descheduling, GroupResult, Holdup
 from k8sim_events.analysis.replay_summary import ReplayResult
-from k8sim_events.views.text import Line, Printable
+from k8sim_events.views.text import Line, Lined
 
 
 class WorkloadResult(msgspec.Struct):
@@ -80,7 +80,7 @@ class Refusal(msgspec.Struct):
     message: str
 
 
-class Summary(msgspec.Struct, Printable):
+class Summary(Lined, msgspec.Struct):
     run: int
     name: str
     seed: int
@@ -103,11 +103,6 @@ class Summary(msgspec.Struct, Printable):
     node_groups: list[GroupResult] = []
     holdups: list[Holdup] = []
     descheduled: list[Descheduling] = []
-
-    __repr__ = Printable.__repr__
-
-    def __str__(self) -> str:
-        return "\n".join(text for _, text in self.lines())
 
     def lines(self) -> Iterator[Line]:
         from k8sim_events.analysis.summary_text import lines

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, TypeAlias
 
@@ -39,6 +39,18 @@ class Printable:
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(str(self))}</pre>"
+
+
+class Lined(Printable):
+    """A result that a terminal shows in colour, and anything else as plain text."""
+
+    __slots__ = ()
+
+    def lines(self) -> Iterator[Line]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return "\n".join(text for _, text in self.lines())
 
 
 class Text(Printable, str):

@@ -16,7 +16,7 @@ from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
 from k8sim_events.errors import InputError
-from k8sim_events.views.text import Line, Printable, aligned, one_line
+from k8sim_events.views.text import Line, Lined, aligned, one_line
 from k8sim_events.wording import counted, some
 
 _MOST_TRIALS = 10_000
@@ -32,7 +32,7 @@ class Count(msgspec.Struct):
     """The first that failed, or else the first."""
 
 
-class Capacity(msgspec.Struct, Printable, kw_only=True):
+class Capacity(Lined, msgspec.Struct, kw_only=True):
     pool: str
     fewest: int | None
     """None if no count that was tried holds."""
@@ -44,11 +44,6 @@ class Capacity(msgspec.Struct, Printable, kw_only=True):
     """All that were tried, in order."""
     caveats: list[str]
     notices: list[str]
-
-    __repr__ = Printable.__repr__
-
-    def __str__(self) -> str:
-        return "\n".join(text for _, text in self.lines())
 
     def lines(self) -> Iterator[Line]:
         tried = {count.nodes: count for count in self.counts}

@@ -9,7 +9,7 @@ import msgspec
 from k8sim.part import Duration, Part
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError
-from k8sim_events.views.text import Line, Printable, one_line
+from k8sim_events.views.text import Line, Lined, one_line
 
 ALL = "all"
 _OF_WORKLOADS = ("availability", "longest-outage", "fewest-serving")
@@ -103,7 +103,7 @@ class Objective(Part, kw_only=True):
                 return f"{what} is done by {'the end' if self.by is None else self.by}"
 
 
-class Verdict(msgspec.Struct, Printable, kw_only=True):
+class Verdict(Lined, msgspec.Struct, kw_only=True):
     """Where an objective covers several things, this speaks of the worst of them."""
 
     objective: str = ""
@@ -121,11 +121,6 @@ class Verdict(msgspec.Struct, Printable, kw_only=True):
     """Why it was not met."""
     cause_seq: int | None = None
     """The number of the event behind `cause`, if there is one."""
-
-    __repr__ = Printable.__repr__
-
-    def __str__(self) -> str:
-        return "\n".join(text for _, text in self.lines())
 
     def lines(self) -> Iterator[Line]:
         yield (
