@@ -137,6 +137,10 @@ class PodStatus(Status):
     resource_claim_statuses: tuple[MadeClaim, ...] = ()
 
     @property
+    def finished(self) -> bool:
+        return self.phase in ("Succeeded", "Failed")
+
+    @property
     def made_claims(self) -> dict[str, str]:
         return {each.name: each.resource_claim_name for each in self.resource_claim_statuses}
 

@@ -33,7 +33,7 @@ def wide_pod_columns(pod: Pod) -> Row:
 def pod_status_word(pod: Pod) -> str:
     """The STATUS column: the most telling of the phase and the containers' states."""
     status = pod.status
-    if pod.metadata.deletion_timestamp and status.phase not in ("Succeeded", "Failed"):
+    if pod.metadata.deletion_timestamp and not status.finished:
         return "Terminating"
     if pod.spec.scheduling_gates:
         return "SchedulingGated"

@@ -123,7 +123,7 @@ def _restore_course(sim: Simulation, live: LivePod, pod: Pod) -> None:
         first = min((_time(state, run.started_at, 0) for run in runs), default=bound_at)
         sim.emit(live.ref, PodStarted(first), live.born)
     ready = find_condition(status.conditions, "Ready")
-    if status.phase in ("Succeeded", "Failed"):
+    if status.finished:
         sim.emit(live.ref, _ending(state, pod, bound_at), live.born)
     elif live.phase == "Running" and (ready.status == "True" if ready else not apps):
         since = _time(state, ready.last_transition_time if ready else None, bound_at)

@@ -104,7 +104,7 @@ def _restore_all_but_unbound(
                 restore(sim, api, obj, cause)
             elif obj.spec.node_name:
                 restore(sim, api, _admitted(api, document), cause)
-            elif obj.status.phase not in ("Succeeded", "Failed"):
+            elif not obj.status.finished:
                 unbound.append(document)
         except Refused as refusal:
             raise InputError(f"{document.source}: {obj.kind} {obj.name}: {refusal}") from None

@@ -29,7 +29,7 @@ class Courses:
         if ready and uid not in self._came_up:
             since = _changed_at(pod, "Ready", now)
             self._came_up[uid] = since, since - _changed_at(pod, "PodScheduled", since)
-        if staying and pod.status.phase in ("Succeeded", "Failed") and uid not in self._ended:
+        if staying and pod.status.finished and uid not in self._ended:
             self._note_end(pod, now)
         if ready == (uid in self._ready):
             return 0

@@ -26,7 +26,7 @@ def describe_pod(state: State, pod: Pod) -> Lines:
     yield "Node:", spec.node_name or NONE
     yield from field("Start Time", timestamp(status.start_time))
     yield from tags(pod)
-    if pod.metadata.deletion_timestamp and status.phase not in ("Succeeded", "Failed"):
+    if pod.metadata.deletion_timestamp and not status.finished:
         overdue = age(pod.metadata.deletion_timestamp, state.calendar(state.now))
         yield "Status:", f"Terminating (lasts {overdue})"
         yield "Termination Grace Period:", f"{pod.metadata.deletion_grace_period_seconds}s"

@@ -80,4 +80,4 @@ class Inventory:
 
 
 def is_active(pod: Pod) -> bool:
-    return pod.status.phase not in ("Succeeded", "Failed") and not pod.metadata.deletion_timestamp
+    return not pod.status.finished and not pod.metadata.deletion_timestamp

@@ -28,7 +28,7 @@ def assume_nodes(inventory: Inventory) -> None:
         labels = {HOSTNAME: name}
         for pod in pods:
             labels |= _labels_needed(pod.spec)
-            if pod.status.phase not in ("Succeeded", "Failed"):
+            if not pod.status.finished:
                 used.update(pod_requests(pod.spec) | {"pods": 1})
         room: ResourceList = {key: format_amount(key, value) for key, value in used.items()}
         inventory.add(Node(metadata=ObjectMeta(name, labels=labels), status=NodeStatus(room, room)))

@@ -79,7 +79,7 @@ class _History:
         if isinstance(obj, Pod):
             self._note_readiness(obj, 0, False)
             if not self._has_nodes:  # so it must find a place on other nodes
-                if not self._workload(obj) and obj.status.phase not in ("Succeeded", "Failed"):
+                if not self._workload(obj) and not obj.status.finished:
                     unbound = replace(obj, spec=replace(obj.spec, node_name=""))
                     self.cluster.append(Document(as_requested(unbound), event.source))
                 return
