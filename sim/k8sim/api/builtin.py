@@ -4,6 +4,7 @@ from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.policy import PriorityClass
 
+CRITICAL_PRIORITY = 2_000_000_000
 IMMORTAL_NAMESPACES = ("default", "kube-public", "kube-system")
 SYSTEM_NAMESPACES = (*IMMORTAL_NAMESPACES, "kube-node-lease")
 SYSTEM_CLASSES = {
@@ -16,10 +17,14 @@ SYSTEM_CLASSES = {
     for name, value, need in (
         (
             "system-cluster-critical",
-            2_000_000_000,
+            CRITICAL_PRIORITY,
             "must run in the cluster, but can be moved to another node if necessary",
         ),
-        ("system-node-critical", 2_000_001_000, "must not be moved from their current node"),
+        (
+            "system-node-critical",
+            CRITICAL_PRIORITY + 1000,
+            "must not be moved from their current node",
+        ),
     )
 }
 BUILT_IN: tuple[Namespace | PriorityClass, ...] = (

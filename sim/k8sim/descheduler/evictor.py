@@ -1,5 +1,6 @@
 """Which pods a profile may evict. Mirrors the DefaultEvictor plugin."""
 
+from k8sim.api.builtin import CRITICAL_PRIORITY
 from k8sim.descheduler.policy import DefaultEvictor
 from k8sim.descheduler.survey import Survey
 from k8sim_events.durations import LONGEST, parse_duration
@@ -11,7 +12,6 @@ from k8sim_events.state import LivePod
 
 _ALWAYS = "descheduler.alpha.kubernetes.io/evict"
 _RATHER_NOT = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
-_SYSTEM_CRITICAL = 2_000_000_000
 
 
 class Evictor:
@@ -25,16 +25,16 @@ class Evictor:
         self._protections = args.protections()
         self._min_age = parse_duration(args.min_pod_age)
         self._destinations = parse_selector(args.node_selector)
-        self._threshold = _SYSTEM_CRITICAL
+        self._threshold = CRITICAL_PRIORITY
 
     def begin_round(self) -> None:
         self.due = LONGEST
         stated = self._args.priority_threshold
         if stated.value is not None:
-            self._threshold = min(stated.value, _SYSTEM_CRITICAL)
+            self._threshold = min(stated.value, CRITICAL_PRIORITY)
         elif named := self._state.get(PriorityClass, "", stated.name):
-            self._threshold = min(named.value, _SYSTEM_CRITICAL)
-        elif stated.name and self._threshold == _SYSTEM_CRITICAL:
+            self._threshold = min(named.value, CRITICAL_PRIORITY)
+        elif stated.name and self._threshold == CRITICAL_PRIORITY:
             raise InputError(
                 f"descheduler: priorityThreshold names the PriorityClass {stated.name!r}, "
                 "which the cluster lacks; add it, or give a value"

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 from k8sim.kubectl.flags import GLOBAL, Flag
-from k8sim_events.errors import InputError
+from k8sim_events.errors import InputError, located
 from k8sim_events.wording import did_you_mean
 
 LONGEST_TEXT = 64 * 1024
@@ -103,10 +103,8 @@ def suggest(word: str, known: Iterable[str], otherwise: Collection[str] = ()) ->
 
 
 def _convert(flag: Flag, text: str) -> Any:
-    try:
+    with located(f"--{flag.name}"):
         return flag.convert(text)
-    except InputError as error:
-        raise InputError(f"--{flag.name}: {error}") from None
 
 
 class _Record(argparse.Action):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from k8sim.api.builtin import CRITICAL_PRIORITY
 from k8sim.kubelet.worker import Worker
 from k8sim_events.objects import fit
 from k8sim_events.objects.node import CONDITION_TAINTS, Node
@@ -10,7 +11,6 @@ from k8sim_events.objects.quantity import Amounts, amounts
 from k8sim_events.objects.requests import add_amounts, qos_class
 from k8sim_events.state import LivePod
 
-CRITICAL_PRIORITY = 2_000_000_000
 _NATIVE = ("pods", "cpu", "memory", "ephemeral-storage")
 _MEMORY_TAINT = Taint(CONDITION_TAINTS["MemoryPressure"], "NoSchedule")
 

@@ -137,6 +137,5 @@ class Machines:
         return self._sim.emit(self._subject, FaultStruck(text), None)
 
     def _later(self, delay: int | None, call: Callable[[], None]) -> None:
-        """Not `sim.after`: hardware does not wait for the control plane."""
         if delay is not None:
-            self._sim.env.timeout(delay).callbacks.append(lambda _: call())
+            self._sim.after_anyway(delay, call)
