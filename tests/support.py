@@ -2,6 +2,7 @@
 
 import k8sim
 from k8sim_events.durations import parse_duration
+from k8sim_events.facts.run import NoticeRaised
 from k8sim_events.objects.node import HOSTNAME, ZONE
 
 
@@ -74,6 +75,10 @@ def events(run, kind, subject=""):
 
 def seconds(run, kind, subject=""):
     return [event.time / 1e6 for event in events(run, kind, subject)]
+
+
+def notices(run):
+    return "\n".join(event.message for event in events(run, NoticeRaised))
 
 
 def state(run, at=None):

@@ -1,7 +1,6 @@
 """A `web` Deployment whose pods each take ten requests a second at its autoscaler's target."""
 
 from k8sim_events.facts.autoscaling import AutoscalerRescaled
-from k8sim_events.facts.run import NoticeRaised
 from tests.support import deployment, events, node, obj
 
 NODE = node("n1", cpu=64)
@@ -33,10 +32,6 @@ def load(*steps, **options):
 
 def rescales(run):
     return [(event.time / 1e6, event.replicas) for event in events(run, AutoscalerRescaled)]
-
-
-def notices(run):
-    return "\n".join(event.message for event in events(run, NoticeRaised))
 
 
 def root_of(run, event):

@@ -11,18 +11,9 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.autoscaling import AutoscalerAssessed, AutoscalerRescaled, LoadChanged
 from k8sim_events.facts.run import StepStarted
 from k8sim_events.views import as_json
-from tests.autoscaling.builders import (
-    NODE,
-    autoscaler,
-    load,
-    notices,
-    rescales,
-    root_of,
-    utilization,
-    web,
-)
+from tests.autoscaling.builders import NODE, autoscaler, load, rescales, root_of, utilization, web
 from tests.conftest import ROOT
-from tests.support import events, node, play, state, workload
+from tests.support import events, node, notices, play, state, workload
 
 HPA = "HorizontalPodAutoscaler/default/web"
 

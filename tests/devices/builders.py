@@ -1,8 +1,7 @@
 """Devices and claims, as plain manifests."""
 
 from k8sim.scheduler.explain import explain
-from k8sim_events.facts.run import NoticeRaised
-from tests.support import events, obj, pods
+from tests.support import obj, pods
 
 API, DRIVER = "resource.k8s.io/v1", "gpu.example.com"
 
@@ -43,10 +42,6 @@ def using(name):
 
 def places(run, at=None):
     return sorted(each.node for each in pods(run, at))
-
-
-def notices(run):
-    return " ".join(event.message for event in events(run, NoticeRaised))
 
 
 def explained(*objects):

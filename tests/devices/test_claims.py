@@ -9,8 +9,8 @@ from k8sim_events.facts.pods import PodBound, PodPreempted
 from k8sim_events.objects.devices import ResourceClaim, ResourceSlice
 from k8sim_events.views import as_json
 from tests.conftest import ROOT
-from tests.devices.builders import GPU, OWN, TEMPLATE, claim, gpus, notices, places, using, wanting
-from tests.support import deployment, events, node, obj, play, pod, pods, seconds, state
+from tests.devices.builders import GPU, OWN, TEMPLATE, claim, gpus, places, using, wanting
+from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds, state
 
 ONE_GPU = [node("n1"), node("n2"), GPU, TEMPLATE, gpus("n1")]
 

@@ -1,10 +1,10 @@
 import copy
 
 from k8sim_events.facts.pods import PodCreated, PodDeleted
-from k8sim_events.facts.run import NoticeRaised, StepFailed, StepSucceeded
+from k8sim_events.facts.run import StepFailed, StepSucceeded
 from k8sim_events.facts.workloads import TemplateChanged
 from k8sim_events.views import as_json
-from tests.support import deployment, events, node, obj, play, pod, pods, seconds, state
+from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds, state
 
 NODE = node("n1", labels={"disk": "ssd"})
 
@@ -17,10 +17,6 @@ def dump_of(run):
     cluster = state(run)
     records = [*cluster.pods.values(), *cluster.objects.values()]
     return [as_json(cluster, r) for r in records if r.kind not in ("Namespace", "PriorityClass")]
-
-
-def notices(run):
-    return "\n".join(event.message for event in events(run, NoticeRaised))
 
 
 def test_what_was_set_by_hand_survives_an_apply():

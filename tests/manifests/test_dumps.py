@@ -11,7 +11,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.inferred import ControllerInferred
 from k8sim_events.facts.nodes import NodeJoined
 from k8sim_events.facts.pods import PodCreated, PodEvicted, PodRemoved, PodTerminating
-from k8sim_events.facts.run import ClusterLoaded, NoticeRaised
+from k8sim_events.facts.run import ClusterLoaded
 from k8sim_events.facts.workloads import RolloutStarted
 from k8sim_events.objects.quantity import millis
 from k8sim_events.views import as_json
@@ -20,6 +20,7 @@ from tests.support import (
     deployment,
     events,
     node,
+    notices,
     obj,
     play,
     pod,
@@ -52,10 +53,6 @@ def dump_of(run):
 
 def load(dump, *steps, **options):
     return play(["dump.json"], *steps, files={"dump.json": dump}, **options)
-
-
-def notices(run):
-    return "\n".join(event.message for event in events(run, NoticeRaised))
 
 
 def placement(dump):
