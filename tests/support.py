@@ -87,3 +87,11 @@ def state(run, at=None):
 
 def pods(run, at=None):
     return list(state(run, at).pods.values())
+
+
+def slots(value):
+    """Each dict or list within `value`, with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from slots(value[key])

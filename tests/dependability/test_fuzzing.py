@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import k8sim
 from k8sim.manifests import load_document, parse_document
+from tests.support import slots
 
 TRACES = Path(__file__).parents[2] / "traces"
 EVERYTHING = """
@@ -81,19 +82,12 @@ ODD = [
 ]
 
 
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from places(value[key])
-
-
 @settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 60)))
 @given(st.randoms(use_true_random=True))
 def test_a_spoilt_scenario_runs_or_is_refused(chance):
     folder, scenario = copy.deepcopy(chance.choice(EXAMPLES))
     for _ in range(chance.choice([1, 1, 2])):
-        found = list(places(scenario))
+        found = list(slots(scenario))
         (holder, key), (other, other_key) = chance.choice(found), chance.choice(found)
         if chance.random() < 0.1:
             del holder[key]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from k8sim.manifests import limits, parse_bundle, read_bundle
 from k8sim_events.errors import InputError
-from tests.support import deployment, node, obj, pod
+from tests.support import deployment, node, obj, pod, slots
 
 
 def complaint(content):
@@ -133,19 +133,12 @@ def test_an_unreadable_file_says_why(tmp_path, name, data, words):
         read_bundle(tmp_path / name, name)
 
 
-def _slots(value):
-    for key in range(len(value)) if isinstance(value, list) else value:
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from _slots(value[key])
-
-
 @settings(max_examples=300)
 @given(st.data(), st.sampled_from([None, True, -1, 1.5, "", "x", [], [1], {}, {"x": [None]}]))
 def test_any_value_in_any_place_is_read_or_refused(data, value):
     hook = {"preStop": {"exec": {"command": ["sleep", "5"]}, "httpGet": {"path": "/"}}}
     objects = [node("n"), pod("p", volumes=[{"name": "v"}]), with_container(lifecycle=hook)]
-    holder, key = data.draw(st.sampled_from(list(_slots(objects))))
+    holder, key = data.draw(st.sampled_from(list(slots(objects))))
     holder[key] = value
     try:
         assert len(parse_bundle(json.dumps(objects), "app.json").documents) >= 2
