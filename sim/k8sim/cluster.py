@@ -53,7 +53,7 @@ class SimulatedCluster:
         self.api = Api(sim)
         VolumeController(sim, self.api, assume_storage=bool(inputs.pools or inputs.traces))
         DeviceDrivers(sim)
-        self.kubelet = Kubelet(sim, self.api, inputs.scenario.pods, inputs.texts)
+        self.kubelet = Kubelet(sim, inputs.scenario.pods, inputs.texts)
         loads = Loads(sim, self.kubelet, inputs.loads)
         self.autoscalers = HorizontalAutoscalerController(sim, self.kubelet, loads)
         DeploymentController(sim, self.api, ReplicaSetController(sim, self.api))

@@ -15,7 +15,7 @@ class Rig:
         self.events = []
         self.sim = Simulation(self.events.append)
         self.api = Api(self.sim)
-        self.kubelet = Kubelet(self.sim, self.api)
+        self.kubelet = Kubelet(self.sim)
         NodeLifecycleController(self.sim, self.api)
         for manifest in cluster:
             self.create(manifest)

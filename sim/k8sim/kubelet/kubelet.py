@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from k8sim.api import Api
 from k8sim.engine import Simulation
 from k8sim.kubelet.behaviour import Behaviour
 from k8sim.kubelet.lifecycle import Lifecycle
@@ -31,7 +30,6 @@ class Kubelet:
     def __init__(
         self,
         sim: Simulation,
-        api: Api,
         behaviours: Sequence[Behaviour] = (),
         files: Mapping[str, str] | None = None,
     ) -> None:
