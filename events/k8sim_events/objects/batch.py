@@ -17,6 +17,8 @@ from k8sim_events.objects.meta import (
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.selectors import LabelSelector
 
+MADE_BY_HAND = "cronjob.kubernetes.io/instantiate"
+
 
 class OnExitCodes(Model):
     operator: Literal["In", "NotIn"]

@@ -21,6 +21,9 @@ from k8sim_events.objects.storage import PersistentVolumeClaim
 REVISION = "deployment.kubernetes.io/revision"
 TEMPLATE_HASH = "pod-template-hash"
 REVISION_HASH = "controller-revision-hash"
+STATEFUL_REVISION_HASH = "controller.kubernetes.io/hash"
+POD_NAME = "statefulset.kubernetes.io/pod-name"
+POD_INDEX = "apps.kubernetes.io/pod-index"
 
 
 class RollingUpdate(Model):

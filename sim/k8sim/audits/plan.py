@@ -7,13 +7,12 @@ from typing import Any
 from k8sim.audits.model import Exposure, Target
 from k8sim.audits.serving import Serving
 from k8sim_events.durations import MINUTE, format_duration
-from k8sim_events.objects.node import LEGACY_ZONE, ZONE
+from k8sim_events.objects.node import CONTROL_PLANE_ROLES, LEGACY_ZONE, ZONE
 from k8sim_events.state import State
 
 STRIKES_AT = MINUTE
 DRAIN_TIMEOUT = "10m"
 _DRAIN_FLAGS = f"--ignore-daemonsets --delete-emptydir-data --force --timeout={DRAIN_TIMEOUT}"
-_CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 
 
 def step(target: Target) -> dict[str, Any]:
@@ -62,7 +61,9 @@ def targets(state: State, exposed: list[Exposure], most_pairs: int) -> Iterator[
     for name in state.nodes:
         yield Target("lose", "node", name, (name,))
         yield Target("drain", "node", name, (name,))
-    masters = sorted(name for name, node in state.nodes.items() if _CONTROL_PLANE & {*node.labels})
+    masters = sorted(
+        name for name, node in state.nodes.items() if node.labels.keys() & CONTROL_PLANE_ROLES
+    )
     shared = Counter(each.nodes for each in exposed if len(each.nodes) == 2)
     pairs = [tuple(masters[:2])] * (len(masters) > 1) + [pair for pair, _ in shared.most_common()]
     for pair in list(dict.fromkeys(pairs))[:most_pairs]:

@@ -11,12 +11,11 @@ from k8sim_events.facts import Event
 from k8sim_events.facts.jobs import JobFinished, JobPostponed, JobScheduled, JobSkipped
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
 from k8sim_events.facts.workloads import PodCreationRefused
-from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.batch import MADE_BY_HAND, CronJob, Job
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.schedule import Schedule
 
 SCHEDULED_TIMESTAMP = "batch.kubernetes.io/cronjob-scheduled-timestamp"
-_MANUAL = "cronjob.kubernetes.io/instantiate"
 """On a Job made by `kubectl create job --from`."""
 _LEEWAY = 100 * MILLISECOND
 """Upstream wakes this long after the scheduled time, in case clocks differ."""
@@ -64,7 +63,7 @@ class CronJobController(Controller[_CronJob]):
         elif job.outcome:
             item.finished[job.name] = job
         else:
-            if _MANUAL not in job.annotations:  # upstream does not list those as active
+            if MADE_BY_HAND not in job.annotations:  # upstream does not list those as active
                 item.active[job.name] = job
             return
         self.queue.add(item.ref, event.seq)

@@ -12,6 +12,7 @@ from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.pod import PodTemplate
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
+    STATEFUL_REVISION_HASH,
     ControllerRevision,
     DaemonSet,
     StatefulSet,
@@ -69,7 +70,7 @@ class History:
     def _create(self, template: PodTemplate, number: int, cause: int) -> Revision:
         owner = self._owner
         name, suffix = unused_name(self._sim.state, ControllerRevision, owner)
-        key = REVISION_HASH if isinstance(owner, DaemonSet) else "controller.kubernetes.io/hash"
+        key = REVISION_HASH if isinstance(owner, DaemonSet) else STATEFUL_REVISION_HASH
         metadata = ObjectMeta(
             name,
             owner.namespace,

@@ -9,11 +9,10 @@ from k8sim_events.facts.control_plane import (
 )
 from k8sim_events.facts.nodes import NodeDeleted, NodeFailed
 from k8sim_events.facts.pods import PodFinished, PodLost, PodReady, PodRemoved, PodUnready
-from k8sim_events.objects.node import Node
+from k8sim_events.objects.node import CONTROL_PLANE_ROLES, Node
 from k8sim_events.state import LivePod
 
 _ETCD, _API_SERVER = "etcd", "kube-apiserver"
-_ROLES = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 
 
 class ControlPlaneHealth:
@@ -90,4 +89,4 @@ class ControlPlaneHealth:
 
 
 def _hosts_control_plane(node: Node) -> bool:
-    return any(role in node.labels for role in _ROLES)
+    return any(role in node.labels for role in CONTROL_PLANE_ROLES)

@@ -13,7 +13,7 @@ from k8sim.kubectl.flags import Flag, choice, integer, many, pairs, switch, unsu
 from k8sim.kubectl.metadata import redact_annotating
 from k8sim.kubectl.session import Session
 from k8sim_events.errors import InputError
-from k8sim_events.objects.batch import CronJob, CronJobSpec, Job, JobSpec, JobTemplate
+from k8sim_events.objects.batch import MADE_BY_HAND, CronJob, CronJobSpec, Job, JobSpec, JobTemplate
 from k8sim_events.objects.container import Container, ContainerPort, EnvVar
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest, find_kind
@@ -118,8 +118,7 @@ class CreateJob(Generator):
         template = deepcopy(cron_job.spec.job_template)
         meta = ObjectMeta(
             labels=template.metadata.labels,
-            annotations={"cronjob.kubernetes.io/instantiate": "manual"}
-            | template.metadata.annotations,
+            annotations={MADE_BY_HAND: "manual"} | template.metadata.annotations,
             owner_references=(cron_job.as_owner(),),
         )
         return Job(template.spec, metadata=meta)

@@ -14,9 +14,9 @@ from k8sim_events.objects.batch import Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import Labels, ObjectMeta
 from k8sim_events.objects.node import Node, NodeStatus
+from k8sim_events.objects.workloads import REVISION
 
 _GENERATED = ("controller-uid", "job-name")
-_REVISION = "deployment.kubernetes.io/revision"
 
 
 def decode(fields: Any, source: str, remarks: Remarks) -> Document | None:
@@ -36,7 +36,7 @@ def as_requested(stored: Manifest) -> Manifest:
     """Without what the server and the controllers added."""
     obj: Any = stored.detached()
     namespace = obj.namespace or "default" * obj.namespaced
-    annotations = {key: value for key, value in obj.annotations.items() if key != _REVISION}
+    annotations = {key: value for key, value in obj.annotations.items() if key != REVISION}
     obj.metadata = ObjectMeta(obj.name, namespace, labels=obj.labels, annotations=annotations)
     if isinstance(obj, Node):
         obj.spec.taints = tuple(

@@ -11,6 +11,7 @@ from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.pod import Pod, PodTemplate
 from k8sim_events.objects.workloads import (
     REVISION_HASH,
+    STATEFUL_REVISION_HASH,
     ControllerRevision,
     DaemonSet,
     StatefulSet,
@@ -60,7 +61,7 @@ def _revision(
     """A StatefulSet's pods are labelled with the revision's name; a DaemonSet's, its hash."""
     short = label.removeprefix(f"{workload.name}-")
     is_stateful = isinstance(workload, StatefulSet)
-    key = "controller.kubernetes.io/hash" if is_stateful else REVISION_HASH
+    key = STATEFUL_REVISION_HASH if is_stateful else REVISION_HASH
     meta = ObjectMeta(
         label if is_stateful else f"{workload.name}-{label}",
         workload.namespace,

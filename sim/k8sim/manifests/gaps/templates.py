@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from k8sim_events.objects.meta import KubeObject, Labels, ObjectMeta
 from k8sim_events.objects.placement import PodAffinity, PodAffinityTerm, TopologySpreadConstraint
 from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
-from k8sim_events.objects.workloads import REVISION_HASH
+from k8sim_events.objects.workloads import POD_INDEX, POD_NAME, REVISION_HASH
 
 Term = TypeVar("Term", PodAffinityTerm, TopologySpreadConstraint)
 
@@ -19,8 +19,8 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _LABELS_OF_ONE_POD = (
     REVISION_HASH,
     "pod-template-generation",
-    "statefulset.kubernetes.io/pod-name",
-    "apps.kubernetes.io/pod-index",
+    POD_NAME,
+    POD_INDEX,
 )
 
 

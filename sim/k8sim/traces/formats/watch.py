@@ -20,11 +20,11 @@ from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import find_condition, make_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.workloads import REVISION_HASH
 
 _UNNOTICED = 47 * SECOND
 """From a power cut to Ready=Unknown: the grace period, less half a heartbeat, plus half a check."""
 _AT_ONCE = 2 * SECOND
-_REVISION = "controller-revision-hash"
 
 
 def read(files: Sequence[File], trace: Trace, seed: int, remarks: Remarks) -> Contents:
@@ -197,4 +197,4 @@ def _intent(obj: Manifest) -> object:
 
 
 def _lineage(pod: Pod) -> tuple[str, str]:
-    return pod.controller.uid if pod.controller else "", pod.labels.get(_REVISION, "")
+    return pod.controller.uid if pod.controller else "", pod.labels.get(REVISION_HASH, "")
