@@ -8,6 +8,10 @@ class InputError(Exception):
     """Bad input. The message names the file, the place in it and the fix."""
 
 
+class RunStopped(InputError):
+    """It ends the whole run, and not just the step during which it was raised."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put `place` before the message of any InputError from the block."""

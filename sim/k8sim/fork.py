@@ -17,7 +17,7 @@ from k8sim.scenario.model import Step
 from k8sim.scenario.spelling import interpret
 from k8sim_events import __version__
 from k8sim_events.durations import format_duration, parse_duration
-from k8sim_events.errors import InputError, located
+from k8sim_events.errors import InputError, RunStopped, located
 from k8sim_events.facts import Event
 from k8sim_events.store import Log
 
@@ -65,7 +65,7 @@ def same_past(log: Log, at: int) -> Iterator[Callable[[Simulation], None]]:
     def observe(sim: Simulation) -> None:
         def compare(event: Event, _: object) -> None:
             if next(past, None) != (event if event.time < at else None):
-                raise InputError(
+                raise RunStopped(
                     f"event {event.seq} came out differently this time, so the run cannot be "
                     f"forked (it was made by k8sim {log.info.product_version}, and this is "
                     f"{__version__}); run its scenario again, and fork that"

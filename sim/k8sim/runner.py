@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from k8sim.cluster import SimulatedCluster
 from k8sim.engine import Simulation
 from k8sim.engine.limits import RunawayGuard
@@ -25,10 +27,12 @@ def simulate(
     seed: int = 0,
     store: str | os.PathLike[str] | None = None,
     observe: Callable[[Simulation], object] | None = None,
+    vet: Callable[[Log, State], object] | None = None,
 ) -> tuple[Log, State]:
     """The log, in memory unless `store` is given, and the state at the end.
 
-    `observe` is shown the simulation before its first event, to subscribe to it.
+    `observe` is shown the simulation before its first event, to subscribe to it. `vet` is shown a
+    run that is for a store, and may raise InputError. Readers never see a run with bad inputs.
     """
     scenario = inputs.scenario
     until = parse_duration(scenario.until)
@@ -47,14 +51,21 @@ def simulate(
     writer = Writer(Store(store), info, inputs.encode)
 
     def write_batch() -> None:
-        if len(events) >= BATCH and not sim.settling:  # a bad starting cluster leaves no trace
+        if len(events) >= BATCH and sim.now:  # a bad starting cluster leaves no trace
             writer.write(events, sim.state)
             events.clear()
 
     sim.now_and_then.append(write_batch)
-    with closing(writer):
+    with closing(writer), writer.refusing_bad_input():
         _play(sim, inputs)
-    return writer.finish(events, until), sim.state
+    short = not writer.began
+    if vet and short:
+        vet(MemoryLog(replace(info, finished=True), events, inputs.encode), sim.state)
+    log = writer.finish(events, until)
+    if vet and not short:
+        with writer.refusing_bad_input():
+            vet(log, sim.state)
+    return log, sim.state
 
 
 def new_simulation(inputs: Inputs, seed: int, events: list[Event]) -> Simulation:

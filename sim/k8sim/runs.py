@@ -8,12 +8,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from k8sim.garbage import rare_collections
 from k8sim_events import analysis
 from k8sim_events.durations import format_duration, parse_duration
+from k8sim_events.errors import located
 
 if TYPE_CHECKING:
     from k8sim.engine import Simulation
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from k8sim.report.plots import Plots
     from k8sim.scenario.inputs import Inputs
     from k8sim.scenario.load import ScenarioLike
+    from k8sim_events.state import State
+    from k8sim_events.store import Log
 
 Location: TypeAlias = str | os.PathLike[str]
 """A store's path, or its SQLAlchemy URL."""
@@ -89,7 +93,8 @@ def run(
     from k8sim.watching import log_events
 
     with rare_collections():
-        return play(load_inputs(scenario), seed, store, log_events if verbose else None)
+        inputs = load_inputs(scenario)
+        return play(inputs, seed, store, log_events if verbose else None, judged=True)
 
 
 def open(store: Location = "k8sim.db", run: int | None = None) -> Run:
@@ -104,12 +109,23 @@ def play(
     seed: int,
     store: Location | None,
     observe: Callable[[Simulation], object] | None = None,
+    *,
+    judged: bool = False,
 ) -> Run:
-    """Simulate, with a progress bar if that takes long."""
+    """Simulate, with a progress bar if that takes long.
+
+    If it is to be `judged`, an objective that matches nothing keeps the run from the store.
+    """
     from k8sim.runner import simulate
     from k8sim.watching import progress_bar
 
     scenario = inputs.scenario
+    opened = cache(Run)  # so that the tables that judging made are kept
+
+    def vet(log: Log, final: State) -> None:
+        with located(inputs.source):
+            opened(log, final).objectives(scenario.expect)
+
     with rare_collections(), progress_bar(scenario.name, parse_duration(scenario.until)) as advance:
 
         def watch(sim: Simulation) -> None:
@@ -119,5 +135,7 @@ def play(
             if observe:
                 observe(sim)
 
-        log, final = simulate(inputs, seed, store, watch)
-    return Run(log, final=final)
+        log, final = simulate(
+            inputs, seed, store, watch, vet if judged and scenario.expect else None
+        )
+    return opened(log, final)

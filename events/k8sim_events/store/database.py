@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import URL, Connection, NullPool, Select, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from k8sim_events.errors import InputError
+from k8sim_events.errors import RunStopped
+from k8sim_events.paths import user_path
 from k8sim_events.store.rows import Row
 
 if TYPE_CHECKING:
@@ -19,10 +20,17 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 120
 _SQLITE_ROWS_AT_ONCE = 1000
+_ADVICE = {
+    "unable to open": "name a file in a folder that exists and may be written",
+    "readonly": "make it and its folder writable, or copy it elsewhere",
+    "not a database": "name another file with --store",
+    "is full": "free some space, and run it again",
+    "I/O error": "is the disk full?",
+}
 _SETUP_LOCK = 0x6B3873696D
 
 
-class StoreError(InputError):
+class StoreError(RunStopped):
     """The store cannot be read or written. The message never holds a password."""
 
 
@@ -33,7 +41,7 @@ class Database:
         hidden = self.url.set(query={}).render_as_string(hide_password=True)
         self.name = str(self.url.database) if self.sqlite else hidden
         if self.sqlite:  # a notebook may change its directory after opening a store
-            self.url = self.url.set(database=str(Path(self.name).expanduser().absolute()))
+            self.url = self.url.set(database=str(user_path(self.name).absolute()))
         options: dict[str, Any] = (
             {"connect_args": {"timeout": _PATIENCE_SECONDS}}
             if self.sqlite
@@ -47,6 +55,11 @@ class Database:
             raise StoreError(
                 f"{self.name}: PostgreSQL needs the `postgres` extra ({error.name} is missing); "
                 "in k8sim's folder, run: pip install '.[postgres]'"
+            ) from None
+        except (ArgumentError, ValueError):
+            raise StoreError(
+                f"{self.name}: the URL's driver, host or options are wrong; "
+                "give a path, or postgresql://user@host/database"
             ) from None
 
     @property
@@ -126,7 +139,8 @@ class Database:
         message = " ".join(str(error).split())
         for password in filter(None, (self.url.password, self.url.query.get("password"))):
             message = message.replace(str(password), "***")
-        return StoreError(f"{self.name}: {message}")
+        advice = next((f"; {fix}" for sign, fix in _ADVICE.items() if sign in message), "")
+        return StoreError(f"{self.name}: {message}{advice}")
 
 
 def _url(location: str) -> URL:

@@ -30,6 +30,7 @@ runs = Table(
     Column("end_us", BigInteger, nullable=False),
     Column("last_seq", BigInteger, nullable=False),
     Column("finished", Boolean, nullable=False),
+    Column("refused", Boolean, nullable=False, default=False),
     Column("product_version", Text, nullable=False),
     Column("format_version", Integer, nullable=False),
 )

@@ -36,14 +36,15 @@ class Store:
         return [log.info for log in self.logs()]
 
     def logs(self) -> list[StoredLog]:
-        """Oldest first."""
+        """Oldest first, and without those whose inputs turned out to be wrong."""
         if not self.exists():
             raise StoreError(
                 f"{self.database.name}: there is no store here; "
                 "run a scenario first, or name another with --store"
             )
         with self.database.connect() as connection:
-            rows = connection.execute(select(schema.runs).order_by(schema.runs.c.id)).all()
+            query = select(schema.runs).where(~schema.runs.c.refused).order_by(schema.runs.c.id)
+            rows = connection.execute(query).all()
         return [
             StoredLog(
                 self.database,

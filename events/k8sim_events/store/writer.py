@@ -2,12 +2,14 @@
 
 import zlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from io import BytesIO
 
 from sqlalchemy import Connection
 
+from k8sim_events.errors import InputError
 from k8sim_events.facts import Event
 from k8sim_events.state import State
 from k8sim_events.state.snapshot import Snapshot
@@ -27,6 +29,7 @@ _MOST_QUEUED = 5
 class Writer:
     """Each batch is one transaction, so a run that is cut off is a prefix marked unfinished.
 
+    Readers see it up to its last whole instant.
     The store is not touched before the first batch: a run that fails early leaves no trace.
     A thread takes the batches in turn, so that the database and zlib work while the run goes on.
     """
@@ -39,6 +42,7 @@ class Writer:
         self._encoder = RowEncoder()
         self._written: set[str] = set()
         self._last_seq = 0
+        self._whole: dict[str, int] = {}
         self._unblocked: list[Row] = []
         self._snapshot_seq = 0
         self._thread = ThreadPoolExecutor(1, "k8sim-writer")
@@ -48,7 +52,8 @@ class Writer:
         """`state` is what the run's events, up to the last of these, add up to."""
         queued = self._queued
         while queued and (queued[0].done() or len(queued) >= _MOST_QUEUED):
-            queued.popleft().result()
+            queued[0].result()
+            queued.popleft()
         batch, snapshot = events.copy(), self._snapshot(state, events[-1].seq)
         before = queued[-1] if queued else None
 
@@ -63,6 +68,22 @@ class Writer:
         """Wait for the batches that were handed over."""
         self._thread.shutdown()
 
+    @property
+    def began(self) -> bool:
+        return bool(self._queued or self._last_seq)
+
+    @contextmanager
+    def refusing_bad_input(self) -> Iterator[None]:
+        """After an InputError that is not the store's own, readers pass over what was written."""
+        try:
+            yield
+        except InputError:
+            self.close()
+            if self.began and not any(batch.exception() for batch in self._queued):
+                with self._store.database.connect() as connection:
+                    self._update(connection, {"refused": True})
+            raise
+
     def finish(self, events: list[Event], end_us: int) -> StoredLog:
         self.close()
         if self._queued:
@@ -75,16 +96,17 @@ class Writer:
         first, info, database = not self._last_seq, self._info, self._store.database
         if first:
             self._store.set_up()
-        info.end_us = end_us
         self._last_seq += len(events)
-        progress = {"end_us": end_us, "last_seq": self._last_seq, "finished": info.finished}
+        if info.finished:
+            self._whole = {"end_us": end_us, "last_seq": self._last_seq}
+        elif last := next((event for event in reversed(events) if event.time < end_us), None):
+            self._whole = {"end_us": last.time, "last_seq": last.seq}
+        progress = {"end_us": 0, "last_seq": 0, **self._whole, "finished": info.finished}
         with database.connect() as connection:
             if first:
                 self._begin(connection, progress)
             else:
-                connection.execute(
-                    schema.runs.update().where(schema.runs.c.id == info.id), progress
-                )
+                self._update(connection, progress)
             rows = self._encoder.rows(events, info.id)
             database.insert_rows(connection, schema.events, rows)
             self._write_specs(connection)
@@ -94,6 +116,9 @@ class Writer:
             if snapshot:
                 row = (info.id, self._last_seq, end_us, zlib.compress(snapshot, 1))
                 database.insert_rows(connection, schema.snapshots, [row])
+
+    def _update(self, connection: Connection, values: dict[str, int]) -> None:
+        connection.execute(schema.runs.update().where(schema.runs.c.id == self._info.id), values)
 
     def _begin(self, connection: Connection, progress: dict[str, int]) -> None:
         info = self._info

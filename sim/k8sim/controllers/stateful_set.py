@@ -8,8 +8,6 @@ from k8sim.controllers.revisions import History, Revision
 from k8sim.controllers.stateful_claims import Claims
 from k8sim.controllers.templates import labelled
 from k8sim.engine import Process, Simulation
-from k8sim.engine.limits import MOST_PODS
-from k8sim_events.errors import InputError
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import ObjectDeleted
 from k8sim_events.facts.workloads import RevisionsChanged
@@ -74,8 +72,6 @@ class StatefulSetController(RevisionedController[_Set, int]):
 
     def survey(self, item: _Set) -> list[int]:
         spec, before = item.obj.spec, item.wanted
-        if spec.replicas > MOST_PODS:
-            raise InputError(f"{item.ref} wants {spec.replicas:,} pods; the limit is {MOST_PODS:,}")
         start = spec.ordinals.start if spec.ordinals else 0
         item.wanted = range(start, start + spec.replicas)
         rule = spec.update_strategy.rolling_update

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from k8sim.engine.simulation import Simulation
 from k8sim_events.durations import format_duration
-from k8sim_events.errors import InputError
+from k8sim_events.errors import RunStopped
 from k8sim_events.facts import Event
 from k8sim_events.facts.jobs import JobFinished, JobStarted
 from k8sim_events.facts.objects import ObjectDeleted
@@ -49,15 +49,12 @@ class RunawayGuard:
         self._total += pods - self._wanted.get(ref, 0)
         self._wanted[ref] = pods
         if self._total > MOST_PODS:
-            self._sim.after_anyway(0, self._refuse, ref, pods)  # or only the step would fail
-
-    def _refuse(self, ref: str, pods: int) -> None:
-        raise InputError(f"{ref} wants {pods:,} pods; the limit is {MOST_PODS:,} in all")
+            raise RunStopped(f"{ref} wants {pods:,} pods; the limit is {MOST_PODS:,} in all")
 
     def _check(self) -> None:
         sim, state = self._sim, self._sim.state
         if len(state.pods) > MOST_PODS:
-            raise InputError(
+            raise RunStopped(
                 f"at {format_duration(sim.now)} the cluster has over {MOST_PODS:,} pods, which is "
                 f"the limit; the latest events are {self._commonest()}"
             )
@@ -65,7 +62,7 @@ class RunawayGuard:
             self._instant, self._first_seq, self._largest = sim.now, sim.seq, 0
         self._largest = max(self._largest, len(state.pods) + len(state.objects))
         if sim.seq - self._first_seq > IDLE_EVENTS + EVENTS_PER_OBJECT * self._largest:
-            raise InputError(
+            raise RunStopped(
                 f"at {format_duration(sim.now)} the scenario loops without time moving on: "
                 f"{self._commonest()}; give these pods a startup, run-for or shutdown time"
             )

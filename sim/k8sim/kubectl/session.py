@@ -12,7 +12,7 @@ from k8sim.kubectl.last_applied import LastApplied
 from k8sim.kubectl.watch import Watch
 from k8sim.manifests import Bundle, decode_manifest
 from k8sim.manifests.unsimulated import about_fields
-from k8sim_events.errors import InputError
+from k8sim_events.errors import InputError, RunStopped
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.state import LivePod, Record
 from k8sim_events.views import as_json, manifest_of
@@ -43,6 +43,8 @@ class Session:
             yield
         except Refused as refusal:
             self.errors.append(from_server(refusal))
+        except RunStopped:
+            raise
         except (CommandFailed, InputError) as error:
             self.errors.append(str(error))
 

@@ -5,6 +5,7 @@ import io
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TypeAlias
 
 import msgspec
@@ -77,17 +78,33 @@ def curve_of(steps: UsageStep | Iterable[UsageStep]) -> Curve:
 
 def read_curve(text: str, path: str) -> Curve:
     """A CSV file whose columns are the fields of a step."""
-    rows = csv.DictReader(io.StringIO(text), skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+    filled = ([cell.strip() for cell in cells] for cells in reader if "".join(cells).strip())
     try:
-        columns = set(rows.fieldnames or ())
-        if len(columns - set(METERED)) != 1 or not {"at", "after"} & columns or len(columns) < 2:
-            raise InputError(f"the header must be `at` or `after`, and any of {', '.join(METERED)}")
-        return curve_of(_step(row) for row in rows)
+        header = [name.lower().replace("_", "-") for name in next(filled, [])]
+        _check_header([name for name in header if name])
+        curve = curve_of(_step(header, cells) for cells in filled)
+        if not curve.times:
+            raise InputError("it has no rows; write some, such as 0s,200m,1Gi")
     except (InputError, csv.Error) as error:
-        raise InputError(f"{path}, line {rows.line_num or 1}: {error}") from None
+        raise InputError(f"{path}, line {reader.line_num or 1}: {error}") from None
+    return curve
 
 
-def _step(row: dict[str, str]) -> UsageStep:
-    if None in row:
+def _check_header(names: list[str]) -> None:
+    clocks = [name for name in names if name not in METERED]
+    if clocks not in (["at"], ["after"]) or not 1 < len(names) == len(set(names)):
+        shown = ", ".join(repr(name[:40]) for name in names[:8]) or "nothing"
+        raise InputError(
+            f"the header must be `at` or `after`, and any of {', '.join(METERED)}, "
+            f"with commas between them; it has {shown}"
+        )
+
+
+def _step(header: list[str], cells: list[str]) -> UsageStep:
+    given = {name: cell for name, cell in zip_longest(header, cells) if cell}
+    if not all(given):
         raise InputError("it has more cells than the header")
-    return msgspec.convert({name: cell for name, cell in row.items() if cell}, UsageStep)
+    if not given.keys() - set(METERED):
+        raise InputError("its time is missing")
+    return msgspec.convert(given, UsageStep)

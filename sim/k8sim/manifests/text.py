@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import re
 import zlib
 from collections.abc import Callable
@@ -31,7 +32,9 @@ def read_bytes(path: Path, shown_as: str) -> bytes:
     try:
         size = path.stat().st_size
         if path.suffix.lower() == ".gz":
-            data = _unpack(path, shown_as, max(size * limits.PACKING_RATIO, 64 * 2**20))
+            check_packing(path, shown_as, limits.JSON_BYTES)
+            with gzip.open(path) as file:
+                data = file.read()
         elif size > limits.JSON_BYTES:
             raise InputError(f"{shown_as}: larger than the limit of {limits.JSON_BYTES >> 30} GiB")
         else:
@@ -49,15 +52,15 @@ def read_bytes(path: Path, shown_as: str) -> bytes:
         raise InputError(f"{shown_as!r} is not a file name") from None
 
 
-def _unpack(path: Path, shown_as: str, most: int) -> bytes:
-    most = min(most, limits.JSON_BYTES)
-    with gzip.open(path) as file:
-        # Measured before it is kept, so that a small file cannot fill the memory.
-        size = file.seek(most + 1)
-        if size > most:
-            raise InputError(f"{shown_as}: unpacks to more than its limit of {most >> 20} MiB")
-        file.rewind()
-        return file.read(size)
+def check_packing(path: Path, shown_as: str, most: float = math.inf) -> None:
+    """Unpack a gzip file and keep nothing, so that a small file cannot fill the memory."""
+    with path.open("rb") as packed, gzip.open(packed) as file:
+        while file.read(2**20):
+            allowed = min(most, max(packed.tell() * limits.PACKING_RATIO, 64 * 2**20))
+            if file.tell() > allowed:
+                raise InputError(
+                    f"{shown_as}: unpacks to more than its limit of {int(allowed) >> 20} MiB"
+                )
 
 
 def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:

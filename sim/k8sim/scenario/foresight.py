@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from k8sim.engine import Simulation
 from k8sim.faults.checks import mean_of
 from k8sim.faults.targets import Targets
+from k8sim.manifests import did_you_mean
 from k8sim.scenario.fault_model import NODE_KINDS, Fail, Fault
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
+from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 
 MOST_STRIKES = 10_000_000
@@ -21,6 +23,7 @@ def foresee(sim: Simulation, inputs: Inputs) -> None:
     scenario = inputs.scenario
     until = parse_duration(scenario.until)
     fixed = _nodes_are_fixed(inputs)
+    _check_workloads(sim, inputs)
     for number, fault in enumerate(scenario.faults, 1):
         with located(f"fault {number}"):
             targets = Targets(sim, fault.fail)
@@ -38,6 +41,23 @@ def foresee(sim: Simulation, inputs: Inputs) -> None:
                     targets.require_match()
                 lasts = until if fail.duration is None else parse_duration(fail.duration)
                 _limit_strikes(len(targets.units), _flaps(fail, min(lasts, until)), "`flap`")
+
+
+def _check_workloads(sim: Simulation, inputs: Inputs) -> None:
+    """Those that objectives name, unless a trace or a command may make them."""
+    wanted = [
+        (n, key) for n, each in enumerate(inputs.scenario.expect, 1) for key in each.workloads
+    ]
+    if not wanted or inputs.traces or _uses(inputs, "create", "run"):
+        return
+    refs = {*sim.state.objects, *(pod.workload or pod.ref for pod in sim.state.pods.values())}
+    names = {ref.rpartition("/")[2] for ref in refs} | {each.name for each in _applied(inputs)}
+    for number, key in wanted:
+        if (name := key.rpartition("/")[2]) not in names:
+            raise InputError(
+                f"objective {number}: no workload is called {key!r}"
+                + (did_you_mean(name, sorted(names)) or "; check its name")
+            )
 
 
 def _strikes(fault: Fault, until: int) -> float:
@@ -62,17 +82,25 @@ def _limit_strikes(targets: int, each: float, key: str) -> None:
 def _nodes_are_fixed(inputs: Inputs) -> bool:
     """Whether no node can join or be labelled anew."""
     scenario = inputs.scenario
-    steps = list(_flattened(scenario.timeline))
-    fails = [each.fail for each in (*steps, *scenario.faults) if each.fail]
-    applied = (each.manifest for bundle in inputs.files.values() for each in bundle.documents)
+    fails = [step.fail for step in _flattened(scenario.timeline) if step.fail]
+    fails += [fault.fail for fault in scenario.faults]
     return not (
         inputs.traces
         or scenario.node_autoscaler
         or any(pool.max is not None or pool.repair_after is not None for pool in inputs.pools)
         or any(fail.kind == "reclaim" for fail in fails)
-        or any({"label", "patch"} & set(step.kubectl.split()) for step in steps)
-        or any(isinstance(manifest, Node) for manifest in applied)
+        or _uses(inputs, "label", "patch")
+        or any(isinstance(manifest, Node) for manifest in _applied(inputs))
     )
+
+
+def _uses(inputs: Inputs, *verbs: str) -> bool:
+    steps = _flattened(inputs.scenario.timeline)
+    return any(word in verbs for step in steps for word in step.kubectl.split())
+
+
+def _applied(inputs: Inputs) -> Iterator[Manifest]:
+    return (each.manifest for bundle in inputs.files.values() for each in bundle.documents)
 
 
 def _flattened(steps: Sequence[Step]) -> Iterator[Step]:

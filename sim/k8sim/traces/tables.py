@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from k8sim.manifests.text import check_packing
 from k8sim.traces.model import File, Remarks
 from k8sim_events.errors import InputError
 
@@ -34,9 +35,12 @@ def reading(name: str) -> Iterator[None]:
 def content(file: File, most: int) -> bytes:
     """Up to `most` of the file's first bytes, unpacked."""
     with reading(file.name), file.path.open("rb") as raw:
-        packed = raw.read(2) == b"\x1f\x8b"
-        raw.seek(0)
-        return gzip.GzipFile(fileobj=raw).read(most) if packed else raw.read(most)
+        return gzip.GzipFile(fileobj=raw).read(most) if _is_packed(file) else raw.read(most)
+
+
+def _is_packed(file: File) -> bool:
+    with file.path.open("rb") as raw:
+        return raw.read(2) == b"\x1f\x8b"
 
 
 def whole(file: File) -> bytes:
@@ -139,6 +143,8 @@ class Table:
         head = content(file, _HEAD_BYTES)
         if head.startswith(b"PAR1"):
             return pl.scan_parquet(file.path, glob=False)
+        if _is_packed(file):
+            check_packing(file.path, file.name)  # polars unpacks it whole
         if b"\0" in head:
             raise InputError(f"{file.name}: not text in UTF-8; save it as CSV UTF-8")
         text = head.decode("utf-8-sig", errors="replace")
