@@ -54,9 +54,9 @@ def test_a_drain_that_has_ended_listens_to_nothing(monkeypatch):
     listening, on, off = [], Simulation.on, Simulation.off
     monkeypatch.setattr(Simulation, "off", lambda s, call: (listening.append(False), off(s, call)))
 
-    def noted_on(sim, types, call, kind=None):
+    def noted_on(*given, **options):
         listening.append(True)
-        on(sim, types, call, kind)
+        on(*given, **options)
 
     monkeypatch.setattr(Simulation, "on", noted_on)
     play(on_first(deployment("web", 3)), ("1s", "drain n1"))
