@@ -215,6 +215,7 @@ def test_time_below_a_budget(case):
 def test_traffic(case):
     run, states = case
     zone_of = {"w": "a", "x": "a", "y": "b", "z": "c"}
+    assert len(run.traffic())
     for row in run.traffic().iter_rows(named=True):
         name, success, crossing = f"Service/default/{row['name']}", [], []
         for state, (desired, _, _) in zip(states, tally(states)[name], strict=True):
@@ -330,6 +331,7 @@ def test_pods_and_evictions(case):
 def test_rollouts(case):
     run, states = case
     counts = tally(states)
+    assert len(run.rollouts())
     for row in run.rollouts().iter_rows(named=True):
         start, length = int(seconds(row["start"])), int(seconds(row["length"]))
         during = counts[ref(row)][start : start + length]

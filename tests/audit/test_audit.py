@@ -169,6 +169,7 @@ def test_the_worst_comes_first_and_two_nodes_at_once_late(shop):
 
 
 def test_every_figure_is_what_the_tables_say_of_the_findings_scenario(shop):
+    assert shop.findings
     for finding in {shop.trial_of(each).target: each for each in shop.findings}.values():
         assert_borne_out(shop, finding, shop.run(finding))
 

@@ -56,7 +56,7 @@ def test_readers_can_ask_for_part_of_a_log(location):
     written, read = play(CLUSTER, *STEPS).log, play(CLUSTER, *STEPS, store=location).log
     for part in {"until": 60_000_000}, {"types": ["PodBound"], "until": 0}, {"subject": "Node/n1"}:
         assert [] != list(read.events(**part)) == list(written.events(**part))
-    assert all(isinstance(event, PodBound) for event in read.events(types=["PodBound"]))
+    assert {type(event) for event in read.events(types=["PodBound"])} == {PodBound}
     for types in ["PodBound"], ["PodPreempted"], []:
         columns = ["node", "seq", "data"]
         assert_frame_equal(read.frame(columns, types), written.frame(columns, types))
