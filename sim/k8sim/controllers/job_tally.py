@@ -32,6 +32,13 @@ def _failure(reason: str, message: str) -> Decision:
     return Decision("FailureTarget", reason, message)
 
 
+def _given_up_at(pod: LivePod, deleted_at: int) -> int:
+    """A terminating pod that is not Ready failed when it became so: upstream's getFinishedTime."""
+    if pod.ready or pod.started_at is None:
+        return deleted_at
+    return pod.ready_changed_at or pod.bound_at or 0
+
+
 class Tally(PodOwner[Job]):
     def __init__(self, obj: Job, born: int) -> None:
         super().__init__(obj, born)
@@ -76,7 +83,8 @@ class Tally(PodOwner[Job]):
             if stopped or not self.waits_for_pods_to_stop:
                 self.write_off(pod)
                 if not pod.active:
-                    self.ended.append((pod, pod.finished_at or now, cause))
+                    ended_at = (pod.finished_at or now) if stopped else _given_up_at(pod, now)
+                    self.ended.append((pod, ended_at, cause))
 
     def write_off(self, pod: LivePod) -> None:
         """Expect no more of this pod, as when upstream takes its finalizer off."""
