@@ -111,8 +111,10 @@ class _Required(Checklist):
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         """Upstream's hints overlook other pods' anti-affinity, and want all own terms matched."""
         if isinstance(record, Node):
-            own_terms = bool(self._required or self._repelled)
-            return own_terms and isinstance(event, NodeJoined | Relabelled)
+            keys = [term.topology_key for term in self._required + self._repelled]
+            if isinstance(event, Relabelled):
+                return any(event.before.get(key) != event.labels.get(key) for key in keys)
+            return bool(keys) and isinstance(event, NodeJoined)
         if not isinstance(record, LivePod):
             return False
         friend = self._selects(self._required, record.namespace, record.labels)
