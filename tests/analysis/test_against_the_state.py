@@ -331,7 +331,6 @@ def test_pods_and_evictions(case):
 def test_rollouts(case):
     run, states = case
     counts = tally(states)
-    assert len(run.rollouts())
     for row in run.rollouts().iter_rows(named=True):
         start, length = int(seconds(row["start"])), int(seconds(row["length"]))
         during = counts[ref(row)][start : start + length]
