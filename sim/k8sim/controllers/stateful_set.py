@@ -12,11 +12,8 @@ from k8sim_events.facts import Event
 from k8sim_events.facts.objects import ObjectDeleted
 from k8sim_events.facts.workloads import RevisionsChanged
 from k8sim_events.objects.storage import PersistentVolumeClaim
-from k8sim_events.objects.workloads import REVISION_HASH, StatefulSet
+from k8sim_events.objects.workloads import POD_INDEX, POD_NAME, REVISION_HASH, StatefulSet
 from k8sim_events.state import LivePod
-
-POD_NAME = "statefulset.kubernetes.io/pod-name"
-POD_INDEX = "apps.kubernetes.io/pod-index"
 
 
 class _Ordinals(list[int]):

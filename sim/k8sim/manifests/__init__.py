@@ -5,14 +5,12 @@ from k8sim.manifests.conversion import convert
 from k8sim.manifests.decoding import decode_manifest
 from k8sim.manifests.reader import parse_bundle, read_bundle
 from k8sim.manifests.text import load_document, parse_document
-from k8sim_events.wording import did_you_mean
 
 __all__ = [
     "Bundle",
     "Document",
     "convert",
     "decode_manifest",
-    "did_you_mean",
     "load_document",
     "parse_bundle",
     "parse_document",

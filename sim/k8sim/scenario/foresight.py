@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from k8sim.engine import Simulation
 from k8sim.faults.checks import mean_of
 from k8sim.faults.targets import Targets
-from k8sim.manifests import did_you_mean
 from k8sim.scenario.fault_model import NODE_KINDS, Fail, Fault
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import Step
@@ -13,6 +12,7 @@ from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
+from k8sim_events.wording import did_you_mean
 
 MOST_STRIKES = 10_000_000
 """Of one fault. 5,000 nodes that each fail daily for a year come to 1,825,000."""
