@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from k8sim.cluster import SimulatedCluster
 from k8sim.engine import Simulation
 from k8sim.engine.limits import RunawayGuard
+from k8sim.engine.seeds import check_seed
 from k8sim.scenario.foresight import foresee
 from k8sim.scenario.inputs import Inputs
 from k8sim_events import __version__
 from k8sim_events.durations import parse_duration
-from k8sim_events.errors import InputError, located
+from k8sim_events.errors import located
 from k8sim_events.facts import Event
 from k8sim_events.state import State
 from k8sim_events.store import Log, MemoryLog, RunInfo
@@ -70,8 +71,7 @@ def simulate(
 
 def new_simulation(inputs: Inputs, seed: int, events: list[Event]) -> Simulation:
     """An empty simulation that appends to `events`."""
-    if not 0 <= seed < 2**63:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - 1")
+    check_seed(seed)
     scenario = inputs.scenario
     sim = Simulation(
         events.append,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
+from k8sim.engine.seeds import check_seed
 from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.parallel import Crash
 from k8sim.parallel import workers as pool_of
@@ -89,8 +90,7 @@ def capacity(
     """
     if not 1 <= trials <= _MOST_TRIALS:
         raise InputError(f"trials is {trials}; give a number from 1 to {_MOST_TRIALS:,}")
-    if not 0 <= seed <= 2**63 - trials:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - {trials}")
+    check_seed(seed, trials)
     base, files, source = read_scenario(scenario)
     inputs = resolve(base, files, source)
     chosen, plugins = _choose(inputs.pools, pool, source), pack(inputs.scheduler)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from k8sim import runs
+from k8sim.engine.seeds import check_seed
 from k8sim.manifests import convert
 from k8sim.traces.options import Trace
 from k8sim_events.durations import parse_duration
@@ -37,8 +38,7 @@ def replay(
     stated = {keys.get(key, key): value for key, value in options.items()}
     stated |= {"format": format, "files": files}
     trace = convert(msgspec.to_builtins(stated, enc_hook=os.fspath), Trace, "replay")
-    if not 0 <= seed < 2**63:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - 1")
+    check_seed(seed)
     if until is None and trace.loop:
         raise InputError("a trace that loops has no end; give `until`")
     length = shape(load_trace(trace, Path(), seed), seed).length_us
