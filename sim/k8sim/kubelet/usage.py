@@ -1,7 +1,6 @@
 """What a pod wants to use over time: constant, in steps, or from a CSV file."""
 
 import csv
-import io
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import TypeAlias
 
 import msgspec
 
+from k8sim.manifests.csv_text import CsvRows
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.objects.quantity import Amounts, Quantity, amounts
@@ -78,16 +78,15 @@ def curve_of(steps: UsageStep | Iterable[UsageStep]) -> Curve:
 
 def read_curve(text: str, path: str) -> Curve:
     """A CSV file whose columns are the fields of a step."""
-    reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
-    filled = ([cell.strip() for cell in cells] for cells in reader if "".join(cells).strip())
+    rows = CsvRows(text)
     try:
-        header = [name.lower().replace("_", "-") for name in next(filled, [])]
+        header = [name.lower().replace("_", "-") for name in next(rows, [])]
         _check_header([name for name in header if name])
-        curve = curve_of(_step(header, cells) for cells in filled)
+        curve = curve_of(_step(header, cells) for cells in rows)
         if not curve.times:
             raise InputError("it has no rows; write some, such as 0s,200m,1Gi")
     except (InputError, csv.Error) as error:
-        raise InputError(f"{path}, line {reader.line_num or 1}: {error}") from None
+        raise InputError(f"{path}, line {rows.line or 1}: {error}") from None
     return curve
 
 

@@ -1,7 +1,6 @@
 """Load curves from CSV files."""
 
 import csv
-import io
 import math
 import re
 from collections import defaultdict
@@ -10,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from k8sim.load.model import MOST_STEPS, Steps
+from k8sim.manifests.csv_text import CsvRows
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 
@@ -63,17 +63,16 @@ def _rows(text: str, column: str | None, most: int) -> Iterator[Row]:
     """With `column` at None the header must show which is the value; with "", each value is 1."""
     if text.count("\n") > most + 1:
         raise InputError(f"it passes the limit of {most:,} rows; thin it out")
-    reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True, strict=True)
-    filled = ([cell.strip() for cell in cells] for cells in reader if "".join(cells).strip())
+    rows = CsvRows(text, strict=True)
     first = None
     try:
-        header = next(filled, [])
+        header = next(rows, [])
         when, what = _places(header, column) if header else (0, None)
-        for cells in filled:
+        for cells in rows:
             if len(cells) != len(header):
                 raise InputError(f"it has {len(cells)} cells, and the header has {len(header)}")
             time = cells[when]
-            row = Row(reader.line_num, *_time(time), 1 if what is None else _value(cells[what]))
+            row = Row(rows.line, *_time(time), 1 if what is None else _value(cells[what]))
             if first is None and _SERIAL_DATE.fullmatch(time):
                 raise InputError(f"{time} may be a spreadsheet's date; write a date, or {time}s")
             first = first or row
@@ -81,7 +80,7 @@ def _rows(text: str, column: str | None, most: int) -> Iterator[Row]:
                 raise InputError(f"write {time[:40]!r} in the same way as the first row's time")
             yield row
     except (InputError, csv.Error) as error:
-        raise InputError(f"line {reader.line_num}: {error}") from None
+        raise InputError(f"line {rows.line}: {error}") from None
     if first is None:
         raise InputError("it has no rows; write a header such as time,value and then the rows")
 
