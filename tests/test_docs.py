@@ -32,6 +32,9 @@ def blocks(language, holding=""):
 def starter(cli, tmp_path):
     """The working directory, after `k8sim init` and `k8sim run`, with the examples beside it."""
     assert cli("init")[0] == cli("run")[0] == 0
+    (tmp_path / "dump.json").write_text(
+        cli("get", "nodes,all", "-A", "-o", "json", "--at", "0s")[1]
+    )
     shutil.copytree(ROOT / "traces", tmp_path / "traces")
     return tmp_path
 

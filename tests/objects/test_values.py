@@ -48,7 +48,7 @@ def test_durations_are_gos_with_days(text, seconds):
     assert parse_duration(text) == seconds * 1_000_000
 
 
-@pytest.mark.parametrize("text", ["", "90", 90, "-5s", "5 minutes", "1y", "40000d"])
+@pytest.mark.parametrize("text", ["", "90", 90, "-5s", "5 moons", "m5", "40000d"])
 def test_a_bad_duration_is_refused(text):
     with pytest.raises(InputError, match=r"not a duration|longer than the limit"):
         parse_duration(text)
