@@ -104,11 +104,14 @@ def preemption(percent, seed, folder):
 
 @case
 def long_queue(percent, seed, folder):
-    """The same 20,000 finishes behind a queue that grows."""
+    """The same 20,000 finishes behind a queue that grows, in which few pods ask for the same."""
     rng, waiting = Random(seed), 500 * percent
+    sizes = (
+        {"cpu": f"{rng.randint(900, 1000)}m", "memory": f"{rng.randint(1, 4096)}Mi"}
+        for _ in range(waiting + 20_400)
+    )
     tasks = [
-        pod(f"task-{n}", "task", cpu=f"{rng.randint(900, 1000)}m", restartPolicy="Never")
-        for n in range(waiting + 20_400)
+        pod(f"task-{n}", "task", restartPolicy="Never", **size) for n, size in enumerate(sizes)
     ]
     lasting = [{"selector": "app=task", "run-for": {"mean": "99s", "distribution": "uniform"}}]
     scenario = {"until": "5000s", "cluster": [pool(100, 4), "tasks.json"], "pods": lasting}

@@ -4,6 +4,7 @@ Pods that differ only in their requests are of one kind, and those of a kind tha
 same are a cohort. What fails one of a cohort fails all, so each is one entry in the columns.
 """
 
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from heapq import heappop, heappush
 from itertools import count
@@ -15,6 +16,7 @@ from k8sim.engine import Timer
 from k8sim.scheduler.arrays import Array, lowest, widened
 from k8sim.scheduler.cache import Cache
 from k8sim.scheduler.demand import MOST
+from k8sim.scheduler.first_fit import FirstFit
 from k8sim.scheduler.plugin import Filter, Plugin
 from k8sim.scheduler.pods import PodInfo
 from k8sim.scheduler.profile import Compiled
@@ -26,13 +28,14 @@ CANNOT_PREEMPT = -(2**32)
 NEVER_BY_ROOM = {"pods": 2 * MOST}
 """The needs of a pod that something other than the nodes turned away."""
 _VACANT = 2**62
+_LONGEST_SCANNED = 4096
 
 
 class Kind:
     def __init__(self, key: Hashable, number: int, pod: PodInfo, compiled: Compiled) -> None:
         self.key = key
         self.number = number
-        self.cohorts: dict[Hashable, Cohort] = {}
+        self.cohorts: OrderedDict[Hashable, Cohort] = OrderedDict()  # quick to find its first
         self.rejecting: dict[Plugin, Filter] = {}
         self.obstacles: dict[Plugin, Filter] = {}
         """`rejecting`, and those that kept preemption from helping, which give no hints."""
@@ -84,6 +87,12 @@ class Lot:
         self._columns = {name: np.zeros(0, np.int64) for name in names}
         self._needs: dict[str, Array] = {}
         self._ranks: list[Array] = []
+        self._index: FirstFit | None = None
+
+    @property
+    def long(self) -> bool:
+        """Whether `just_first` saves time."""
+        return len(self._cohorts) - len(self._vacant) > _LONGEST_SCANNED
 
     def __iter__(self) -> Iterator[Waiter]:
         for cohort in filter(None, self._cohorts):
@@ -119,6 +128,7 @@ class Lot:
             return
         self._cohorts[cohort.slot] = None
         self._vacant.append(cohort.slot)
+        self._note(cohort.slot)
         self._columns["tried"][cohort.slot] = _VACANT
         del cohort.kind.cohorts[cohort.key]
         if not cohort.kind.cohorts:
@@ -140,27 +150,44 @@ class Lot:
             slots = slots[self._needs[name][slots] >= amount]
         self._columns["tried"][slots] = clock
 
-    def with_room(self, row: int, clock: int) -> Array:
-        """The cohorts, last tried before `clock`, for which the node has room or could make it."""
+    def with_room(self, row: int, clock: int, *, just_first: bool = False) -> Array:
+        """The cohorts, last tried before `clock`, for which the node has room or could make it.
+
+        With `just_first`, any but the first in the queue's order may be left out.
+        """
         cache, columns = self._cache, self._columns
         guests = cache.nominated.on(row)
         lower = []
         if cache.has_pods_below(self._farthest_reach):
             lower = [p for p in cache.residents.on(row) if p.priority < self._farthest_reach]
         free = {name: cache.nodes.resources[name].free.item(row) for name in self._needs}
-        wanted = columns["tried"] < clock
-        for name, needs in self._needs.items():
-            wanted &= needs <= max(0, free[name] + sum(p.requests.get(name, 0) for p in lower))
-        slots: Array = wanted.nonzero()[0]
-        if len(slots):
+        most = {
+            name: max(0, amount + sum(pod.requests.get(name, 0) for pod in lower))
+            for name, amount in free.items()
+        }
+
+        def fitting(among: Array | None) -> Array:
+            part = slice(None) if among is None else among
+            wanted = columns["tried"][part] < clock
+            for name, needs in self._needs.items():
+                wanted &= needs[part] <= most[name]
+            slots: Array = wanted.nonzero()[0] if among is None else among[wanted]
+            if not len(slots):
+                return slots
             pins = columns["pin"][slots]
             slots = slots[(pins == 0) | (pins == _pin(cache.nodes.node(row).name))]
-        for name, needs in self._needs.items() if lower or guests else ():
-            held = sum(guest.requests.get(name, 0) for guest in guests)
-            room = free[name] + _below(lower, name, columns["reach"][slots])
-            room -= held - _below(guests, name, columns["priority"][slots])
-            slots = slots[needs[slots] <= np.maximum(room, 0)]
-        return slots
+            for name, needs in self._needs.items() if lower or guests else ():
+                held = sum(guest.requests.get(name, 0) for guest in guests)
+                room = free[name] + _below(lower, name, columns["reach"][slots])
+                room -= held - _below(guests, name, columns["priority"][slots])
+                slots = slots[needs[slots] <= np.maximum(room, 0)]
+            return slots
+
+        if not (just_first and self.long):
+            return fitting(None)
+        if self._index is None:
+            self._index = FirstFit(columns["tried"] < _VACANT, self._ranks, self._needs)
+        return self._index.shortlist(most, fitting)
 
     def first(self, slots: Array) -> Cohort:
         """The cohort whose head is first in the queue's order."""
@@ -219,6 +246,11 @@ class Lot:
             self._ranks = [np.zeros(len(self._cohorts)) for _ in rank]
         for ranks, value in zip(self._ranks, rank, strict=True):
             ranks[cohort.slot] = value
+        self._note(cohort.slot)
+
+    def _note(self, slot: int) -> None:
+        if self._index is not None and not self._index.note(slot):
+            self._index = None
 
 
 def _pin(node: str) -> int:

@@ -216,7 +216,8 @@ class Wakeups:
             kind = lot.kinds.get(pod.live.ref)
             if kind and kind.head.cohort and lot.untried(kind.head.cohort, opening.clock):
                 self._wake(kind.head, Opening(kind, opening.clock, opening.cause))
-        slots = lot.with_room(row, opening.clock)
+        just_first = lot.long
+        slots = lot.with_room(row, opening.clock, just_first=just_first)
         while len(slots):
             cohort = lot.first(slots)
             blocker = self._blocker(cohort, row)
@@ -225,6 +226,8 @@ class Wakeups:
                     self._wake(cohort.head, opening)
                     return
                 self._defer(cohort.kind, opening.cause)
+            if just_first:
+                slots, just_first = lot.with_room(row, opening.clock), False
             slots = lot.without(slots, cohort.kind, and_alike=blocker is _Blocker.NODE_RULES)
 
     def _blocker(self, cohort: Cohort, row: int) -> _Blocker | None:
