@@ -158,7 +158,10 @@ def controller_among(owners: Iterable[OwnerReference]) -> OwnerReference | None:
 
 
 def find_condition(conditions: Iterable[Condition], kind: str) -> Condition | None:
-    return next((condition for condition in conditions if condition.type == kind), None)
+    for condition in conditions:
+        if condition.type == kind:
+            return condition
+    return None
 
 
 def with_condition(conditions: tuple[Condition, ...], new: Condition) -> tuple[Condition, ...]:

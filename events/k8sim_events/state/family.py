@@ -18,11 +18,11 @@ class Family:
         """Active and Ready, in the order in which they became so."""
 
     def recount(self, pod: LivePod) -> None:
-        if pod.active:
+        if active := pod.active:
             self.active[pod.ref] = pod
         else:
             self.active.pop(pod.ref, None)
-        if pod.ready and pod.active:
+        if pod.ready and active:
             self.ready[pod.ref] = pod
         else:
             self.ready.pop(pod.ref, None)

@@ -34,6 +34,7 @@ class _Tally:
 
     def __init__(self, budget: PodDisruptionBudget) -> None:
         self.budget = budget
+        self.ref = budget.ref
         self.pods: dict[str, LivePod] = {}
         self.healthy = 0
         self.by_controller: dict[str, dict[str, LivePod]] = {}
@@ -47,6 +48,9 @@ class _Entry(NamedTuple):
     tallies: tuple[_Tally, ...] = ()
     healthy: bool = False
     controller: str = ""
+
+
+_UNCOUNTED = _Entry()
 
 
 class Budgets:
@@ -63,13 +67,13 @@ class Budgets:
         )
 
     def matching(self, pod: LivePod) -> list[PodDisruptionBudget]:
-        return [tally.budget for tally in self._entries.get(pod.ref, _Entry()).tallies]
+        return [tally.budget for tally in self._entries.get(pod.ref, _UNCOUNTED).tallies]
 
     def assume_scale(self, uid: str, replicas: int) -> None:
         """Give the size of a controller that is not in the state, such as a custom resource."""
         self._assumed[uid] = replicas
         for ref in self._state.family(uid).pods:
-            for tally in self._entries.get(ref, _Entry()).tallies:
+            for tally in self._entries.get(ref, _UNCOUNTED).tallies:
                 self._touch(tally, self._state.born[tally.budget.ref])
 
     def assess(self, budget: PodDisruptionBudget) -> None:
@@ -155,11 +159,16 @@ class Budgets:
 
     def _follow(self, event: PodEvent, pod: LivePod) -> None:
         entry = self._entries.get(pod.ref)
-        if entry and (pod.removed or entry.healthy != _healthy(pod)):
-            self._count(pod, () if pod.removed else entry.tallies, event.seq)
+        if entry and pod.removed:
+            self._count(pod, (), event.seq)
+        elif entry and entry.healthy != (healthy := _healthy(pod)):
+            self._entries[pod.ref] = _Entry(entry.tallies, healthy, entry.controller)
+            for tally in entry.tallies:
+                tally.healthy += 1 if healthy else -1
+                self._touch(tally, event.seq)
 
     def _count(self, pod: LivePod, tallies: tuple[_Tally, ...], cause: int) -> None:
-        old = self._entries.pop(pod.ref, _Entry())
+        old = self._entries.pop(pod.ref, _UNCOUNTED)
         for tally in old.tallies:
             del tally.pods[pod.ref]
             tally.healthy -= old.healthy
@@ -183,8 +192,8 @@ class Budgets:
     def _touch(self, tally: _Tally, cause: int) -> None:
         if tally.cause is None:
             tally.cause = cause
-            self._queue.add(tally.budget.ref, cause)
+            self._queue.add(tally.ref, cause)
 
 
 def _healthy(pod: LivePod) -> bool:
-    return pod.ready and not pod.terminating
+    return pod.ready and pod.terminating_since is None
