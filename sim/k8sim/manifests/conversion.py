@@ -62,7 +62,7 @@ def convert_carefully(
         raise _error(source, found[2] or "", _reword(found[1])) from None
 
 
-describe = cache(inspect.type_info)
+describe: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 def _error(source: str, path: str, problem: str) -> InputError:

@@ -122,13 +122,14 @@ def _item_kind(sequence: Any, item: Any, path: str) -> inspect.Type:
 
 def _scalar(given: Any, members: list[inspect.Type]) -> Any:
     """Where text is wanted, `1.10` and `on` are the text that was typed; elsewhere "3" is 3."""
+    meanings: tuple[Any, ...]
     if isinstance(given, Spelt):
         text, meanings = given.text, (given.value, given.text)
     elif isinstance(given, str):
         text, meanings = given, (given, resolve(given))
     else:
         text = str(given).lower()
-        meanings = (given, int(given) if text.endswith(".0") else given, text)  # type: ignore[assignment]
+        meanings = (given, int(given) if text.endswith(".0") else given, text)
     for member in members:
         if isinstance(member, inspect.LiteralType):
             return {_bare(str(each)): each for each in member.values}.get(_bare(text), meanings[0])
