@@ -33,7 +33,8 @@ class RunawayGuard:
         sim.on(JobStarted, self._count_parallelism)
         sim.on((ObjectDeleted, JobFinished), self._forget)
 
-    def _count_replicas(self, event: WorkloadCreated | WorkloadScaled, workload: Workload) -> None:
+    def _count_replicas(self, event: Event, workload: Workload) -> None:
+        assert isinstance(event, WorkloadCreated | WorkloadScaled)
         if not (isinstance(workload, ReplicaSet) and workload.metadata.owner_references):
             self._want(event.subject, event.replicas)
 
