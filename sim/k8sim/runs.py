@@ -93,8 +93,8 @@ def run(
     from k8sim.watching import log_events
 
     with rare_collections():
-        inputs = load_inputs(scenario)
-        return play(inputs, seed, store, log_events if verbose else None, judged=True)
+        inputs, observe = load_inputs(scenario), log_events if verbose else None
+        return play(inputs, seed, store, observe, judged=bool(inputs.scenario.expect))
 
 
 def open(store: Location = "k8sim.db", run: int | None = None) -> Run:

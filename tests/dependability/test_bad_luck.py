@@ -1,6 +1,9 @@
 """Whatever befalls a run, earlier ones stay whole, and it is a prefix marked unfinished."""
 
 import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -56,6 +59,16 @@ def test_two_processes_write_while_a_third_reads_and_ctrl_c_ends_them_cleanly(tm
     assert list(meanwhile.events()) == read_meanwhile
     check_prefix(meanwhile)
     check_store(store, earlier)
+
+
+def test_reading_a_table_leaves_the_write_ahead_log_of_an_open_connection(store):
+    earlier_run(store)
+    with closing(sqlite3.connect(store)) as notebook:
+        notebook.execute("SELECT * FROM runs").fetchall()
+        earlier_run(store)
+        assert k8sim.open(store).pods().height == 2
+        assert Path(f"{store}-wal").exists()
+        assert notebook.execute("SELECT count(*) FROM runs").fetchall() == [(2,)]
 
 
 def test_a_full_disk_ends_the_run_with_a_message(tmp_path, store):

@@ -113,23 +113,32 @@ class Database:
             connection.exec_driver_sql(text, tuple(chain.from_iterable(some)))
 
     def read_frame(self, query: Select[Any]) -> "pl.DataFrame":
-        """Through Arrow, so that rows never become Python objects."""
-        driver = import_module(f"adbc_driver_{self.url.get_backend_name()}.dbapi")
-        address = (
-            self.url.database
-            if self.sqlite
-            else self.url.set(drivername="postgresql").render_as_string(hide_password=False)
-        )
-        text = query.compile(dialect=self._engine.dialect, compile_kwargs={"literal_binds": True})
+        """From PostgreSQL through Arrow, so that rows never become Python objects.
+
+        Not so from SQLite: a second copy of that library in one process cannot see the first
+        one's locks, and deletes the write-ahead log from under its connections.
+        """
+        dialect = self._engine.dialect
+        text = str(query.compile(dialect=dialect, compile_kwargs={"literal_binds": True}))
+        if self.sqlite:
+            import polars as pl
+
+            with self.connect() as sql:
+                rows = sql.exec_driver_sql(text).cursor.fetchall()
+            return pl.DataFrame(
+                [
+                    pl.Series(each.name, [row[place] for row in rows], each.type.python_type)
+                    for place, each in enumerate(query.selected_columns)
+                ]
+            )
+        driver = import_module("adbc_driver_postgresql.dbapi")
+        address = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
         try:
             with (
                 driver.connect(address, autocommit=True) as connection,
                 connection.cursor() as cursor,
             ):
-                if self.sqlite:
-                    cursor.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
-                    cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": "262144"})
-                cursor.execute(str(text))
+                cursor.execute(text)
                 frame: pl.DataFrame = cursor.fetch_polars()
         except driver.Error as error:
             raise self._failure(error) from None
