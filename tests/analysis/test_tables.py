@@ -132,6 +132,14 @@ def test_nodes_count_overlapping_faults_as_one_failure():
     assert rows(log.run(100).nodes(), *columns) == [("z", "spot", 1500, 55, 2, 25, 1)]
 
 
+def test_a_failure_that_takes_no_time_still_counts():
+    log = Script()
+    log.create(node("a"))
+    log.at(10).fail("a")
+    log.recover("a")
+    assert rows(log.run(100).nodes(), "failures", "downtime") == [(1, 0)]
+
+
 def test_resources_that_are_requested_used_and_stranded():
     log = Script()
     log.create(node("a", cpu=4, memory="8Gi", room={"example.com/gpu": "2"}))

@@ -3,16 +3,18 @@
 import polars as pl
 
 from k8sim_events.analysis import budgets, replicas, services
-from k8sim_events.analysis.source import Source, duration, ratio, ref_parts
-from k8sim_events.analysis.spells import add_up, mean_over_time, stack, time_where, timed
+from k8sim_events.analysis.source import Source, duration, ratio, ref_parts, shared
+from k8sim_events.analysis.spells import add_up, mean_over_time, merged, stack, time_where, timed
 
 _WANTED = pl.col("desired") > 0
 
 
-def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
+@shared
+def figures(source: Source, minimum: replicas.Minimum) -> pl.DataFrame:
+    """What follows from the counts of each `workload` alone."""
     sums = replicas.judged(source, minimum)
     serving, lasts = pl.col("serving"), pl.col("length_us") > 0
-    figures = (
+    found = (
         timed(source, sums)
         .filter(_WANTED)
         .with_columns(
@@ -30,11 +32,21 @@ def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
             most_desired=pl.col("desired").max(),
         )
     )
-    table = sums.select("workload", "minimum").unique().join(figures, on="workload", how="left")
+    every = sums.group_by("workload").agg(pl.first("minimum"))
+    return every.join(found, on="workload", how="left").with_columns(
+        duration(pl.col("downtime", "measured").fill_null(0)),
+        pl.col("most_desired").fill_null(0),
+        unavailable=ratio(pl.col("downtime"), pl.col("measured")),
+    )
+
+
+@shared
+def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
+    table = figures(source, minimum)
     zonal = services.preferences(source).select("workload").unique()
     if not zonal.is_empty():
         table = table.update(_traffic(source, zonal).select("workload", "success"), on="workload")
-    unavailable = ratio(pl.col("downtime"), pl.col("measured"))
+    unavailable = pl.col("unavailable")
     return (
         table.join(budgets.time_below(source), on="workload", how="left")
         .sort("workload")
@@ -44,12 +56,12 @@ def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
             "capacity",
             "success",
             (1 / unavailable).log10().alias("nines"),
-            duration(pl.col("downtime").fill_null(0)),
+            "downtime",
             "fewest_serving",
-            pl.col("most_desired").fill_null(0),
+            "most_desired",
             duration("below_budget"),
             "minimum",
-            duration(pl.col("measured").fill_null(0)),
+            "measured",
         )
     )
 
@@ -65,7 +77,8 @@ def traffic(source: Source) -> pl.DataFrame:
 
 
 def _traffic(source: Source, chosen: pl.DataFrame) -> pl.DataFrame:
-    wanting = replicas.counts(source).join(chosen, on="workload", how="semi")
+    wanting = replicas.counts(source).filter(pl.col("workload").is_in(chosen["workload"].implode()))
+    wanting = merged(wanting.filter(_WANTED), "workload").with_columns(desired=1)
     routes = services.routing(source, chosen).sort("start")
     # Both are step functions, so meet them at every step of either.
     grid = add_up(stack(wanting, routes), ["workload"], ["desired"]).sort("start")

@@ -38,9 +38,7 @@ def _acts(source: Source) -> pl.DataFrame:
 @shared
 def _roots(source: Source) -> pl.Series:
     """Indexed by `seq`. Each round of pointer jumping halves the longest chain."""
-    causes = pl.concat([pl.Series([0]), source.envelopes["cause"]]).scatter(
-        _acts(source)["seq"], None
-    )
+    causes = pl.concat([pl.Series([0]), source.column("cause")]).scatter(_acts(source)["seq"], None)
     above = pl.select(pl.lit(causes).fill_null(pl.int_range(len(causes)))).to_series()
     while not (higher := above.gather(above)).equals(above):
         above = higher

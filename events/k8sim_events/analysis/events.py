@@ -15,11 +15,12 @@ def events(source: Source, types: Collection[str] = ()) -> pl.DataFrame:
             raise InputError(f"{name!r} is not a type of event; there are {', '.join(EVENT_TYPES)}")
     names = type_names(*(EVENT_TYPES[name] for name in types)) if types else None
     frame = source.log.frame(types=names)
-    return frame.head(frame["time_us"].search_sorted(source.end_us, side="right")).select(
+    frame = frame.head(frame["time_us"].search_sorted(source.end_us, side="right"))
+    return frame.select(
         "seq",
         duration("time_us").alias("time"),
         "type",
-        *ref_parts("subject"),
+        *ref_parts(frame["subject"]),
         "node",
         "cause",
         "born",

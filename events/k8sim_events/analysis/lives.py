@@ -30,7 +30,7 @@ ENDINGS = (PodTerminating, PodFinished, PodRemoved)
 def _created(source: Source) -> pl.DataFrame:
     """Replicas are created alike. `form` is the first pod with the same namespace and data."""
     events = source.read(PodCreated, "subject", "data")
-    return events.select(*ref_parts("subject")[1:], "data", pod="seq").with_columns(
+    return events.select(*ref_parts(events["subject"])[1:], "data", pod="seq").with_columns(
         form=pl.col("pod").first().over("namespace", "data")
     )
 
@@ -69,16 +69,22 @@ def turns(source: Source) -> pl.DataFrame:
 
 
 @shared
+def _turns_by_pod(source: Source) -> pl.DataFrame:
+    return until_next(turns(source), "pod")
+
+
+@shared
 def endings(source: Source) -> pl.DataFrame:
     """For every `pod`, when it ceased to be a replica (`retired`) and to hold room (`released`)."""
     last = (
-        turns(source)
+        _turns_by_pod(source)
         .filter(is_a(*ENDINGS))
-        .with_columns(released=pl.when(~is_a(PodTerminating)).then("seq"))
+        .with_columns(released=pl.when(~is_a(PodTerminating)).then("start"))
         .group_by("pod")
-        .agg(pl.col("released").min(), retired=pl.col("seq").min())
+        .agg(pl.col("released").min(), retired=pl.col("start").min())
     )
-    return creations(source).select("pod").join(last, on="pod", how="left").fill_null(OPEN)
+    pods = creations(source).select("pod").sort("pod")
+    return pods.join(last.sort("pod"), on="pod", how="left").fill_null(OPEN)
 
 
 def active(source: Source) -> pl.DataFrame:
@@ -89,17 +95,18 @@ def active(source: Source) -> pl.DataFrame:
 @shared
 def readiness(source: Source) -> pl.DataFrame:
     """Spells in which a `pod` that is not terminating is believed `ready`, and truly `serving`."""
-    leaving = turns(source).filter(is_a(PodTerminating)).group_by("pod").agg(left=pl.min("seq"))
-    events = turns(source).select("seq", "pod", serving=is_a(PodReady), lost=is_a(PodLost))
+    first = pl.col("pod").ne_missing(pl.col("pod").shift())
+
+    def latest(value: pl.Expr, told: pl.Expr) -> pl.Expr:
+        return pl.when(told | first).then(value).forward_fill()
+
     # A lost pod keeps the belief that it had, and one lost before it was ever ready has none.
-    first = pl.col("pod").is_first_distinct()
-    belief = pl.when(~pl.col("lost") | first).then("serving").forward_fill()
+    belief = latest(is_a(PodReady), ~is_a(PodLost))
+    leaving = latest(is_a(PodTerminating), is_a(PodTerminating))
     return (
-        until_next(events, "pod")
-        .filter(belief)
-        .join(leaving, on="pod", how="left")
-        .filter(pl.col("start") < pl.col("left").fill_null(OPEN))
-        .select("pod", "start", "end", "serving", ready=True)
+        _turns_by_pod(source)
+        .filter(belief & ~leaving)
+        .select("pod", "start", "end", serving=is_a(PodReady), ready=True)
     )
 
 

@@ -3,10 +3,11 @@
 import polars as pl
 
 from k8sim_events.analysis import machines
-from k8sim_events.analysis.source import Source, duration
-from k8sim_events.analysis.spells import OPEN, timed
+from k8sim_events.analysis.source import Source, duration, shared
+from k8sim_events.analysis.spells import OPEN
 
 
+@shared
 def nodes(source: Source) -> pl.DataFrame:
     table = machines.machines(source)
     for resource, column in (("cpu", "cpu_millis"), ("memory", "memory_bytes")):
@@ -14,7 +15,8 @@ def nodes(source: Source) -> pl.DataFrame:
         last = sizes.agg(pl.col("allocatable").sort_by("start").last().alias(column))
         table = table.join(last, on="machine", how="left")
     faults = (
-        timed(source, machines.downtimes(source))
+        machines.downtimes(source)
+        .with_columns(length_us=source.time_us("end") - source.time_us("start"))
         .group_by("machine")
         .agg(failures=pl.len().cast(pl.Int64), downtime=pl.sum("length_us"))
     )

@@ -4,12 +4,13 @@ import polars as pl
 
 from k8sim_events.analysis import lives, machines, replicas
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, duration, ref_parts
+from k8sim_events.analysis.source import Source, duration, ref_parts, shared
 from k8sim_events.analysis.spells import OPEN, merged
 
 STAGES = ("detection", "eviction_wait", "scheduling", "startup")
 
 
+@shared
 def outages(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
     down = replicas.judged(source, minimum).filter("down")
     found = _stretches(source, down)

@@ -56,7 +56,7 @@ def judged(source: Source, minimum: Minimum) -> pl.DataFrame:
 def replicas(source: Source) -> pl.DataFrame:
     steps = changes_only(timed(source, counts(source)), ["workload"], COUNTS)
     return steps.select(
-        *ref_parts("workload"),
+        *ref_parts(steps["workload"]),
         duration("time_us").alias("time"),
         duration("length_us").alias("length"),
         *COUNTS,

@@ -81,7 +81,8 @@ def _requested(source: Source) -> pl.DataFrame:
 @shared
 def _stays(source: Source) -> pl.DataFrame:
     """Spells in which a `pod` of some `shape` holds room on a `machine`."""
-    return machines.stays(source).join(lives.creations(source).select("pod", "shape"), on="pod")
+    shapes = lives.creations(source).select("pod", "shape").sort("pod")
+    return machines.stays(source).sort("pod").join(shapes, on="pod")
 
 
 @shared
@@ -97,11 +98,8 @@ def _runs(source: Source) -> pl.DataFrame:
 
 def _by_machine(source: Source, resource: str) -> pl.DataFrame:
     """Spells of `_FIGURES` for each `machine`."""
-    key = (_by_machine, resource if resource not in _BASIC else _BASIC)
     names = list(dict.fromkeys([*_BASIC, resource]))
-    if key not in source.cache:
-        source.cache[key] = _sums(source, names)
-    sums: pl.DataFrame = source.cache[key]
+    sums = _sums(source, names)
 
     def free(name: str) -> pl.Expr:
         return (pl.col(f"allocatable {name}") - pl.col(f"requested {name}")).clip(lower_bound=0)
@@ -120,6 +118,7 @@ def _by_machine(source: Source, resource: str) -> pl.DataFrame:
     )
 
 
+@shared
 def _sums(source: Source, names: list[str]) -> pl.DataFrame:
     def asked(name: str) -> pl.Expr:
         return pl.lit(1) if name == "pods" else pl.col("requests").map.get(name)

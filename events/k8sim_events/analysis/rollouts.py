@@ -12,6 +12,22 @@ from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, Rollo
 
 
 def rollouts(source: Source) -> pl.DataFrame:
+    spells = courses(source)
+    spells = spells.join(_fewest_serving(source, spells), on="start", how="left").sort("start")
+    return with_roots(source, spells, "start").select(
+        *ref_parts("subject"),
+        "revision",
+        source.time("start"),
+        duration(source.time_us("end") - source.time_us("start")).alias("length"),
+        "outcome",
+        source.time("stalled"),
+        "fewest_serving",
+        *ROOT_COLUMNS,
+    )
+
+
+def courses(source: Source) -> pl.DataFrame:
+    """A spell for each `revision` of a `subject`, in order, with `outcome` and `stalled`."""
     types = (RolloutStarted, RolloutStalled, RolloutCompleted, ObjectDeleted)
     events = decode(source.read(types, "type", "subject", "born", "data"), revision=pl.Int64)
     clock_started = source.read(ClockStarted)["seq"].min() or 0
@@ -38,17 +54,7 @@ def rollouts(source: Source) -> pl.DataFrame:
         .then(pl.lit("stalled"))
         .otherwise(pl.lit("in progress"))
     )
-    spells = spells.join(_fewest_serving(source, spells), on="start", how="left").sort("start")
-    return with_roots(source, spells, "start").select(
-        *ref_parts("subject"),
-        "revision",
-        source.time("start"),
-        duration(source.time_us("end") - source.time_us("start")).alias("length"),
-        outcome.alias("outcome"),
-        source.time("stalled"),
-        "fewest_serving",
-        *ROOT_COLUMNS,
-    )
+    return spells.with_columns(outcome=outcome)
 
 
 def _fewest_serving(source: Source, spells: pl.DataFrame) -> pl.DataFrame:

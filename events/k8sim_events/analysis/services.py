@@ -42,10 +42,10 @@ def demand(source: Source) -> pl.DataFrame:
     wanted = workloads.demand(source).rename({"workload": "behind"})
     chosen = overlap(links, selectors(source), ["namespace", "selector"])
     owners = workloads.members(source).select("pod", behind="workload")
-    linked = (
-        backends(source).join(owners, on="pod").join(links, on=["behind", "selector"], how="semi")
-    )
-    loose = backends(source).join(linked, on=["selector", "pod"], how="anti")
+    pods = backends(source).sort("pod")
+    linked = pods.with_row_index().join(owners.sort("pod"), on="pod")
+    linked = linked.join(links, on=["behind", "selector"], how="semi")
+    loose = pods.filter(pl.repeat(True, len(pods), eager=True).scatter(linked["index"], False))
     loose = overlap(loose, lives.active(source), "pod")
     ever = (
         timed(source, loose).group_by("workload", "selector").agg(pl.min("start"), end=pl.lit(OPEN))

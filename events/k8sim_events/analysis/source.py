@@ -2,32 +2,29 @@
 
 from collections.abc import Callable, Hashable
 from functools import cache, cached_property, wraps
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from k8sim_events.facts import EVENT_TYPES, Event, type_names
-from k8sim_events.facts.base import PodEvent
 from k8sim_events.store.log import Log
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Type: TypeAlias = pl.DataType | type[pl.DataType]
 
 LABELS = pl.Map(pl.String, pl.String)
 OWNERS = pl.List(pl.Struct({"kind": pl.String, "name": pl.String, "controller": pl.Boolean}))
 
-
-_TYPE = pl.Enum(list(EVENT_TYPES))
-_FEW = [name for name, kind in EVENT_TYPES.items() if not issubclass(kind, PodEvent)]
-"""The types whose text is read at one go: all but what befalls a pod after its creation."""
-_TEXT = ("subject", "data")
+_TYPE = pl.Enum([*EVENT_TYPES, "unknown"])
 
 
 class Source:
     """Analyses place things by sequence number, and turn those into times last.
 
-    Any read scans the store, at 0.07 s a million events before it returns a row. So most tables
-    make just two: the short columns of every event, and the text of `_FEW`.
+    The log is read a whole column at a time, when one is first needed.
     """
 
     def __init__(self, log: Log) -> None:
@@ -35,44 +32,34 @@ class Source:
         self.end_us = log.info.end_us
         self.cache: dict[Hashable, Any] = {}
 
-    @cached_property
-    def envelopes(self) -> pl.DataFrame:
-        """Every event up to the run's end, without its subject and data."""
-        frame = self.log.frame(["time_us", "type", "born", "node", "cause"])
-        frame = frame.head(frame["time_us"].search_sorted(self.end_us, side="right"))
-        return frame.with_columns(
-            pl.col("type").cast(_TYPE, strict=False), seq=pl.int_range(1, pl.len() + 1)
-        ).rechunk()
+    def column(self, name: str) -> pl.Series:
+        """One of the log's columns, for every event up to the run's end."""
+        if name not in self.cache:
+            values = self.log.frame([name]).to_series().head(len(self._times) - 1)
+            if name == "type":
+                values = values.cast(_TYPE, strict=False).fill_null("unknown")
+            self.cache[name] = values.rechunk()
+        found: pl.Series = self.cache[name]
+        return found
 
     @cached_property
     def _times(self) -> pl.Series:
         """Of each event, and then of the end."""
-        return pl.concat([self.envelopes["time_us"], pl.Series([self.end_us])], rechunk=True)
+        times = self.log.frame(["time_us"]).to_series()
+        times = times.head(times.search_sorted(self.end_us, side="right"))
+        return pl.concat([times, pl.Series([self.end_us])], rechunk=True)
 
     def read(self, bases: type[Event] | tuple[type[Event], ...], *columns: str) -> pl.DataFrame:
         """`seq` and `columns` of the events of these types and their subtypes, in order."""
-        key = (bases, columns)
-        if key not in self.cache:
-            self.cache[key] = self._read(bases if isinstance(bases, tuple) else (bases,), columns)
-        found: pl.DataFrame = self.cache[key]
+        if (bases, columns) not in self.cache:
+            wanted = _flags(*bases) if isinstance(bases, tuple) else _flags(bases)
+            places = np.flatnonzero(wanted.take(self.column("type").to_physical().to_numpy()))
+            rows = pl.Series(places.astype(np.uint32))
+            self.cache[bases, columns] = pl.DataFrame(
+                [pl.Series("seq", places + 1), *(self.column(c).gather(rows) for c in columns)]
+            )
+        found: pl.DataFrame = self.cache[bases, columns]
         return found
-
-    def _read(self, bases: tuple[type[Event], ...], columns: tuple[str, ...]) -> pl.DataFrame:
-        names = type_names(*bases)
-        text = [name for name in columns if name in _TEXT]
-        if text and set(names) <= set(_FEW):
-            return self._few.filter(is_a(*bases))[["seq", *columns]]
-        rows = self.envelopes[["seq", "type", "born", "node"]].filter(is_a(*bases))
-        if text and rows.is_empty():
-            rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in text)
-        elif text:
-            rows = rows.hstack(self.log.frame(text, names).head(len(rows)))
-        return rows[["seq", *columns]]
-
-    @cached_property
-    def _few(self) -> pl.DataFrame:
-        rows = self.envelopes.filter(pl.col("type").is_in(_FEW))
-        return rows.hstack(self.log.frame(_TEXT, _FEW).head(len(rows)))
 
     def time_us(self, seq: str | pl.Expr) -> pl.Expr:
         """When an event happened. A number past the last event stands for the end of the run."""
@@ -84,14 +71,21 @@ class Source:
         return duration(self.time_us(seq))
 
 
-def shared(build: Callable[[Source], T]) -> Callable[[Source], T]:
-    """Have `build` run once for each source, however many tables need it."""
+@cache
+def _flags(*bases: type[Event]) -> NDArray[np.bool_]:
+    """For each member of `_TYPE`, whether it is one of these."""
+    return np.isin(_TYPE.categories.to_list(), list(type_names(*bases)))
+
+
+def shared(build: Callable[Concatenate[Source, P], T]) -> Callable[Concatenate[Source, P], T]:
+    """Have `build` run once for each source and arguments, however many tables need it."""
 
     @wraps(build)
-    def cached(source: Source) -> T:
-        if build not in source.cache:
-            source.cache[build] = build(source)
-        found: T = source.cache[build]
+    def cached(source: Source, /, *args: P.args, **options: P.kwargs) -> T:
+        key = build, repr((args, options))  # they may be dicts
+        if key not in source.cache:
+            source.cache[key] = build(source, *args, **options)
+        found: T = source.cache[key]
         return found
 
     return cached
@@ -128,9 +122,13 @@ def at(column: str, *path: str) -> pl.Expr:
     return found
 
 
-def ref_parts(column: str) -> list[pl.Expr]:
-    """`kind`, `namespace` and `name` of a ref; the namespace of a cluster-wide object is null."""
-    parts = pl.col(column).str.splitn("/", 3).struct
+def ref_parts(refs: str | pl.Series) -> list[pl.Expr]:
+    """`kind`, `namespace` and `name` of a ref; the namespace of a cluster-wide object is null.
+
+    A named column is split anew for each part, so give a long one as a Series.
+    """
+    split = (pl.col(refs) if isinstance(refs, str) else refs).str.splitn("/", 3)
+    parts = (split if isinstance(split, pl.Expr) else pl.lit(split)).struct
     middle, last = parts.field("field_1"), parts.field("field_2")
     return [
         parts.field("field_0").alias("kind"),

@@ -42,13 +42,11 @@ if TYPE_CHECKING:
     from k8sim_events.analysis.replicas import Minimum
     from k8sim_events.analysis.run import Run
 
+_OF_STEPS = (StepStarted, StepSucceeded, StepFailed, DrainStarted)
 _TOLD = (
     ClusterLoaded,
     NoticeRaised,
-    StepStarted,
-    StepSucceeded,
-    StepFailed,
-    DrainStarted,
+    *_OF_STEPS,
     PodCreationRefused,
     *add_ons.TOLD,
     TraceLoaded,
@@ -83,6 +81,9 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         from k8sim_events.analysis.replay import replay_result
 
         replay = replay_result(run, told)
+    # Steps can outnumber all else that is told, and only one section needs them.
+    steps = list(_steps(run, final, told, rollouts))
+    told = [event for event in told if not isinstance(event, _OF_STEPS)]
     return Summary(
         run=info.id,
         name=info.name,
@@ -96,7 +97,7 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         loads=loads,
         jobs=jobs,
         rollouts=rollouts,
-        steps=list(_steps(run, final, told, rollouts)),
+        steps=steps,
         pending=_pending(final),
         refusals=_refusals(final, told),
         notices=[event.message for event in told if isinstance(event, NoticeRaised)]

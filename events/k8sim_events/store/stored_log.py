@@ -1,12 +1,12 @@
 """Reading one run from a database."""
 
 import zlib
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from sqlalchemy import Select, Table, func, select
+from sqlalchemy import Select, Table, select
 
 from k8sim_events import __version__
 from k8sim_events.facts import EVENT_TYPES, Event
@@ -17,7 +17,7 @@ from k8sim_events.state.snapshot import Snapshot
 from k8sim_events.store import schema
 from k8sim_events.store.database import Database, StoreError
 from k8sim_events.store.log import COLUMNS, Log, RunInfo
-from k8sim_events.store.rows import EVENT_COLUMNS, SHAPE_COLUMNS, RowDecoder
+from k8sim_events.store.rows import EVENT_COLUMNS, SHAPE_COLUMNS, Row, RowDecoder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,6 +49,14 @@ class StoredLog(Log):
         types: Collection[str] | None = None,
         subject: str | None = None,
     ) -> Generator[Event, None, None]:
+        if types is not None or subject is not None:
+            for last_seq, block in self._blocks:
+                for found in _search(block, types, subject) if last_seq > after_seq else ():
+                    if until is not None and found[1] > until:
+                        return
+                    if found[0] > after_seq:
+                        yield self._event(found)
+            after_seq = max(after_seq, self._covered)
         column = schema.events.c
         query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
         if subject is not None:
@@ -71,49 +79,32 @@ class StoredLog(Log):
     ) -> "pl.DataFrame":
         import polars as pl
 
-        blocks, covered = self._blocks
-        rest = self._rows_after(covered, columns, types)
-        if not blocks:
-            return rest
-        cached = pl.scan_parquet(blocks)
-        if types is not None:
-            cached = cached.filter(pl.col("type").is_in(list(types)))
-        return pl.concat([cached.select(columns).collect(), rest])
+        parts = [self._tail.lazy()]
+        if self._blocks:
+            parts.insert(0, pl.scan_parquet([block for _, block in self._blocks]))
+        return pl.concat(_matching(part, types).select(columns).collect() for part in parts)
 
     @cached_property
-    def _blocks(self) -> tuple[list[bytes], int]:
-        """The columnar copies, as far as they follow on from the start, and the last `seq`."""
+    def _blocks(self) -> list[tuple[int, bytes]]:
+        """The columnar copies, as far as they follow on from the start, by their last `seq`."""
         query = self._select(schema.blocks, ["first_seq", "last_seq", "parquet"])
         blocks, covered = [], 0
         with self._database.connect() as connection:
             for row in connection.execute(query.order_by(schema.blocks.c.first_seq)).all():
                 if row.first_seq == covered + 1 and row.last_seq <= self._last_seq:
-                    blocks.append(row.parquet)
+                    blocks.append((row.last_seq, row.parquet))
                     covered = row.last_seq
-        return blocks, covered
+        return blocks
 
-    def _rows_after(
-        self, seq: int, columns: Sequence[str], types: Collection[str] | None
-    ) -> "pl.DataFrame":
-        import polars as pl
+    @property
+    def _covered(self) -> int:
+        return self._blocks[-1][0] if self._blocks else 0
 
-        # The SQLite driver takes a column's type from its first rows, which may all be null.
-        blanks = {"node": "", "data": "", "cause": 0}
-        query = self._select_events(columns, types).where(schema.events.c.seq > seq)
-        query = query.with_only_columns(
-            *(
-                func.coalesce(column, blanks[column.name]).label(column.name)
-                if column.name in blanks
-                else column
-                for column in (schema.events.c[name] for name in columns)
-            )
-        )
-        frame = self._read(query, {name: EVENT_COLUMNS[name] for name in columns})
-        return frame.with_columns(
-            pl.when(pl.col(name) != blank).then(pl.col(name))
-            for name, blank in blanks.items()
-            if name in columns
-        )
+    @cached_property
+    def _tail(self) -> "pl.DataFrame":
+        """The events that have no columnar copy."""
+        query = self._select_events(COLUMNS, None).where(schema.events.c.seq > self._covered)
+        return self._read(query, EVENT_COLUMNS)
 
     def shapes(self) -> "pl.DataFrame":
         return self._read(self._select(schema.shapes, list(SHAPE_COLUMNS)), SHAPE_COLUMNS)
@@ -168,3 +159,17 @@ class StoredLog(Log):
             spec = msgspec.json.decode(self._specs.pop(shape_id), type=PodSpec)
             self._shapes[shape_id] = Shape(spec)
         return self._shapes[shape_id]
+
+
+def _matching(events: "pl.LazyFrame", types: Collection[str] | None) -> "pl.LazyFrame":
+    import polars as pl
+
+    return events if types is None else events.filter(pl.col("type").is_in(list(types)))
+
+
+def _search(block: bytes, types: Collection[str] | None, subject: str | None) -> Iterator[Row]:
+    """The rows have no index, and a columnar copy is far quicker to look through."""
+    import polars as pl
+
+    found = _matching(pl.scan_parquet(block), types)
+    return (found if subject is None else found.filter(subject=subject)).collect().iter_rows()
