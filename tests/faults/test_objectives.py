@@ -119,3 +119,15 @@ def test_the_exit_code_tells_a_failed_objective_from_bad_input(objective, code, 
         assert [each["met"] for each in json.loads(capsys.readouterr().out)["objectives"]] == [
             not code
         ]
+
+
+def test_the_summary_of_a_stored_run_has_its_verdicts(tmp_path, capsys):
+    expect = [{"longest-outage": "5s"}]
+    stated = {"until": "5m", "cluster": CLUSTER, "timeline": [CUT], "expect": expect}
+    run = k8sim.run(stated, store=tmp_path / "run.db")
+    with pytest.raises(SystemExit) as ended:
+        main(["summary", "--store", f"{tmp_path}/run.db"])
+    assert ended.value.code == 0
+    assert "Objectives: 0 of 1 met" in capsys.readouterr().out
+    run.info.finished = False
+    assert "were not judged: the run did not finish" in run.report(tmp_path / "r.html").read_text()

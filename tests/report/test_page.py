@@ -56,6 +56,14 @@ def test_the_verdict_comes_first_and_the_reader_picks_the_moment(visit):
     assert page.input_value("#typed") == "30m"
 
 
+def test_a_failed_objective_heads_the_page_though_nothing_went_down(visit):
+    expect = [{"fewest-serving": 3}, {"pending": 0}]
+    cluster = [node("n1"), deployment("web", 2)]
+    page = visit(k8sim.run({"until": "1m", "cluster": cluster, "expect": expect}))
+    assert page.inner_text(".verdict.bad").startswith("1 of 2 objectives failed.")
+    assert page.locator("#objectives td:first-child").all_inner_texts() == ["failed", "met"]
+
+
 def test_users_text_stays_text(visit):
     step = {"name": HOSTILE, "at": "1m", "steps": [{"kubectl": "cordon n9"}]}
     page = visit(play([node("n1"), deployment("web")], step, name=HOSTILE))

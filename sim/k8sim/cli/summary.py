@@ -21,7 +21,7 @@ def summary(
     minimum: int = 1,
     output: Annotated[Literal["text", "json"], Parameter(name=["--output", "-o"])] = "text",
 ) -> None:
-    """Say what went wrong in a stored run, and why.
+    """Say what went wrong in a stored run and why, and whether it met its objectives.
 
     Parameters
     ----------
@@ -30,9 +30,11 @@ def summary(
     output
         JSON has every row of the lists that the text cuts short.
     """
+    from k8sim.objectives import review
     from k8sim_events.analysis import Run
 
-    print_summary(Run(open_log(store, run)), output, minimum)
+    stored = Run(open_log(store, run))
+    print_summary(stored, output, minimum, *review(stored))
 
 
 def print_summary(
@@ -40,12 +42,15 @@ def print_summary(
     output: Literal["text", "json"],
     minimum: "Minimum" = 1,
     verdicts: "Sequence[Verdict]" = (),
+    unjudged: str = "",
 ) -> None:
     import msgspec
 
     from k8sim.objectives.model import verdict_lines
 
     found = run.summary(minimum)
+    if unjudged:
+        found.notices.append(unjudged)
     lines = [*found.lines(), *verdict_lines(verdicts)]
     if output == "json":
         whole = msgspec.structs.asdict(found) | ({"objectives": verdicts} if verdicts else {})

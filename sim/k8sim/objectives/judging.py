@@ -28,7 +28,8 @@ def judge(
     An objective that matches nothing is an InputError: it would otherwise look like a pass.
     """
     if objectives is None:
-        objectives = msgspec.json.decode(run.log.inputs(), type=_Inputs).scenario.expect
+        inputs = run.log.inputs()  # empty for a log that no scenario made
+        objectives = msgspec.json.decode(inputs, type=_Inputs).scenario.expect if inputs else ()
     if objectives and not run.info.finished:
         raise InputError("the run did not finish, so its objectives cannot be judged; run it again")
     verdicts = []
@@ -37,6 +38,14 @@ def judge(
             objective = _checked(given)
             verdicts.append(_worst(objective, _judge_of(objective.measure)(run, objective)))
     return verdicts
+
+
+def review(run: Run) -> tuple[list[Verdict], str]:
+    """The verdicts on the scenario's objectives, or else why there can be none."""
+    try:
+        return judge(run), ""
+    except InputError as error:
+        return [], f"The objectives were not judged: {error}"
 
 
 def _checked(given: Objective | Mapping[str, Any]) -> Objective:

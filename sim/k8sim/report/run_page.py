@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from k8sim.objectives import review
 from k8sim.report.page import render
 from k8sim.report.plots import Plots
 from k8sim.report.stays import eventful_nodes, natural_order, node_outages, pod_stays, spell_times
@@ -23,12 +24,17 @@ def run_page(run: Run, minimum: int) -> str:
         "availability", "capacity", "name", nulls_last=True
     )
     *_, (tone, verdict) = summary.lines()
+    objectives, unjudged = review(run)
+    if failed := sum(not each.met for each in objectives):
+        tone, verdict = "bad", f"{failed} of {len(objectives)} objectives failed. {verdict}"
     longest = outages.head(_MOST_ROWS).to_dicts()
     return render(
         "run.html",
         summary=summary,
         tone=tone,
         verdict=verdict,
+        objectives=objectives,
+        unjudged=unjudged,
         minimum=minimum,
         outages=longest,
         outage_count=len(outages),
@@ -59,8 +65,12 @@ def _cluster(run: Run) -> dict[str, Any]:
     readiness = (
         lives.readiness(source)
         .join(pods, left_on="pod", right_on="born", how="semi")
-        .group_by(born="pod")
-        .agg(ready_spells=pl.concat_list(*spell_times(run), pl.col("serving").cast(int)))
+        .select(
+            born="pod",
+            ready_spells=pl.concat_list(*spell_times(run), pl.col("serving").cast(int)),
+        )
+        .group_by("born")
+        .agg("ready_spells")
     )
     columns = ["name", "namespace", "node", "created", "bound", "leaving", "gone", "ready_spells"]
     nodes = all_nodes.filter(pl.col("name").is_in(names)).select(
