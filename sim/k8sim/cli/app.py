@@ -72,8 +72,9 @@ def _refuse(message: str) -> NoReturn:
 
 def script() -> None:
     """The `k8sim` command. The process ends with it, so nothing need be freed."""
-    if isinstance(sys.stdout, TextIOWrapper):  # a terminal may not have every character
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, TextIOWrapper):  # JSON and CSV are UTF-8; a terminal may not be
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     with rare_collections():
         try:
             main()

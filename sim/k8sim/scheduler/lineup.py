@@ -36,6 +36,7 @@ def parse_config(builtins: Any, source: str) -> SchedulerConfig:
         raise InputError(f"{source}: profiles share one queue; give them one queueSort plugin")
     # An extender's settings may hold a client key, and only its being there matters.
     config.extenders = tuple({} for _ in config.extenders)
+    config.leader_election = None
     for profile in config.profiles:
         for entry in profile.plugin_config:
             if find(entry.name) is None:  # and so may those of a plugin that is not simulated
