@@ -139,6 +139,10 @@ class Plugin(Filter):
     def setup(self) -> None:
         """Make columns and subscribe to events. The cluster is still empty."""
 
+    def concerned(self, event: Event, record: Any) -> Iterable[str] | None:
+        """If it reads ANYTHING: the refs of the only pods that a `wake_on` event could help."""
+        return None
+
     def queue_sort(self, pod: PodInfo) -> tuple[float, ...]:
         """Lower goes first, then longer in the queue. As many numbers for each pod."""
         raise NotImplementedError

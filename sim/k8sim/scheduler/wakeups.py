@@ -202,8 +202,12 @@ class Wakeups:
             self._defer(kind, cause)
 
     def plugin_event(self, plugin: Plugin, change: Change) -> None:
-        for kind in list(self._by_plugin.get(plugin, ())):
-            if kind.rejecting[plugin].wakes(kind.head.pod, *change):
+        rejected = self._by_plugin.get(plugin, {})
+        refs = plugin.concerned(*change) if rejected else ()
+        for kind in (
+            list(rejected) if refs is None else filter(None, map(self._lot.kinds.get, refs))
+        ):
+            if kind in rejected and kind.rejecting[plugin].wakes(kind.head.pod, *change):
                 self.open(kind, change.event.seq)
 
     def wake_rejected_by(self, plugin: Plugin, cause: int) -> None:

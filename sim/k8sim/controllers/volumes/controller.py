@@ -140,7 +140,7 @@ class VolumeController:
         )
         volume = self._free.reserved_for(claim)
         if volume is None and not delayed:
-            volume = next(iter(self._free.matching(claim)), None)
+            volume = next(self._free.matching(claim), None)
         if volume:
             self._sim.emit(claim.ref, ClaimBound(volume.name), cause)
             return

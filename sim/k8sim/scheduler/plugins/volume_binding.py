@@ -1,12 +1,13 @@
 """VolumeBinding: a node must reach the pod's volumes, or one that each unbound claim can get."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from k8sim.controllers.volumes import provisioning
-from k8sim.controllers.volumes.inventory import FreeVolumes, storage
+from k8sim.controllers.volumes.inventory import ClaimUsers, FreeVolumes, storage
 from k8sim.controllers.volumes.pod_claims import is_for
 from k8sim.scheduler.arrays import Mask, Rows
 from k8sim.scheduler.columns import Column
@@ -17,7 +18,7 @@ from k8sim.scheduler.pods import PodInfo
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import Annotated, ObjectCreated, Reconfigured, Relabelled
 from k8sim_events.facts.volumes import ClaimBound, VolumePhaseChanged, VolumeProvisioned
-from k8sim_events.objects.node import Node
+from k8sim_events.objects.node import HOSTNAME, Node
 from k8sim_events.objects.placement import Affinity, NodeAffinity, NodeSelector
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.storage import (
@@ -39,6 +40,7 @@ class VolumeBinding(ClaimsPlugin):
 
     def setup(self) -> None:
         self._free = FreeVolumes(self.sim)
+        self._users = ClaimUsers(self.sim)
         self._reaches: dict[NodeSelector | None, Column | None] = {}
 
     def refusal(self, pod: PodInfo) -> str:
@@ -87,14 +89,17 @@ class VolumeBinding(ClaimsPlugin):
                     self.sim.emit(claim.ref, ClaimBound(source.name), cause)
         return None
 
+    def concerned(self, event: Event, record: Any) -> Iterable[str] | None:
+        if isinstance(record, PersistentVolumeClaim):
+            return [pod.ref for pod in self._users.of(record.ref)]
+        return None if _adds_supply(event, record) else ()
+
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         if isinstance(record, PersistentVolumeClaim):
             return record.namespace == pod.namespace and record.name in claims_of(
                 pod.name, pod.spec
             )
-        if isinstance(record, PersistentVolume):
-            return not isinstance(event, VolumeProvisioned)
-        return isinstance(record, Node | StorageClass)
+        return _adds_supply(event, record)
 
     def _unbound(self, pod: PodInfo) -> list[PersistentVolumeClaim]:
         claims = [claim for claim in self.claims(pod) if claim.status.phase != "Bound"]
@@ -105,15 +110,24 @@ class VolumeBinding(ClaimsPlugin):
     ) -> Iterator[tuple[PersistentVolumeClaim, list[_Offer], Mask]]:
         """Each unbound claim, what it would get, and where nothing. Mirrors FindPodVolumes."""
         taken: dict[str, Mask] = {}
-        for claim in self._unbound(pod):
-            reserved = self._free.reserved_for(claim)
-            sources: list[PersistentVolume | StorageClass] = (
-                [reserved] if reserved else [*self._free.matching(claim)]
-            )
+        claims = self._unbound(pod)
+        for claim in claims:
+            unserved = np.ones(len(rows), bool)
+            sources: Iterable[PersistentVolume | StorageClass]
+            if reserved := self._free.reserved_for(claim):
+                sources = [reserved]
+            elif len(rows) == 1:
+                sources = self._free.matching(claim, self._hostnames(rows))
+            elif len(claims) == 1:  # which local volume it gets matters only once it has a node
+                served = self._free.hosts_serving(claim)
+                unserved = np.array([host not in served for host in self._hostnames(rows)], bool)
+                sources = self._free.matching(claim, ())
+            else:
+                sources = self._free.matching(claim)
             storage_class = provisioning.class_of(claim, self.sim.state)
             if storage_class and provisioning.can_provision(storage_class):
-                sources.append(storage_class)
-            offers, unserved = [], np.ones(len(rows), bool)
+                sources = chain(sources, [storage_class])
+            offers = []
             for source in sources:
                 if isinstance(source, StorageClass):
                     takers = unserved & self._reach(provisioning.allowed_nodes(source), rows)
@@ -129,9 +143,20 @@ class VolumeBinding(ClaimsPlugin):
                         break
             yield claim, offers, unserved
 
+    def _hostnames(self, rows: Rows) -> list[str]:
+        column = self.nodes.column("hostname", lambda node: node.labels.get(HOSTNAME, ""), object)
+        names: list[str] = column[rows].tolist()
+        return names
+
     def _reach(self, selector: NodeSelector | None, rows: Rows) -> Mask:
         if selector and selector not in self._reaches:
             spec = PodSpec(affinity=Affinity(NodeAffinity(selector)))
             self._reaches[selector] = selected(self.nodes, spec)
         column = self._reaches.get(selector)
         return np.ones(len(rows), bool) if column is None else column.values()[rows]
+
+
+def _adds_supply(event: Event, record: Any) -> bool:
+    if isinstance(record, PersistentVolume):
+        return not isinstance(event, VolumeProvisioned)
+    return isinstance(record, Node | StorageClass)
