@@ -43,13 +43,14 @@ class State:
         self._families: defaultdict[str, Family] = defaultdict(Family)
         self._on_node: defaultdict[str, dict[str, LivePod]] = defaultdict(dict)
         self._by_label: LabelIndex[str] | None = None
+        self._by_namespace: defaultdict[str, dict[str, LivePod]] | None = None
 
     def calendar(self, time_us: int) -> datetime:
         """A simulated time as Kubernetes stores it: to the second."""
         return self.start + timedelta(seconds=time_us // SECOND)
 
     def time_of(self, moment: datetime) -> int:
-        return (moment - self.start) // timedelta(microseconds=1)
+        return (moment - self.start) // timedelta.resolution
 
     def find(self, ref: str) -> Record | None:
         return self.pods.get(ref) or self.objects.get(ref)
@@ -88,6 +89,13 @@ class State:
         """By ref, finished and terminating ones included."""
         return self._on_node.get(node, {})
 
+    def pods_in(self, namespace: str) -> Mapping[str, LivePod]:
+        if self._by_namespace is None:  # only quotas and the end of a namespace ask
+            self._by_namespace = defaultdict(dict)
+            for pod in self.pods.values():
+                self._by_namespace[pod.namespace][pod.ref] = pod
+        return self._by_namespace.get(namespace, {})
+
     def select_pods(self, selector: LabelSelector, namespace: str | None = None) -> list[LivePod]:
         if self._by_label is None:  # most runs and readers never ask
             self._by_label = LabelIndex()
@@ -117,6 +125,8 @@ class State:
 
     def add_pod(self, pod: LivePod) -> None:
         self.pods[pod.ref] = pod
+        if self._by_namespace is not None:
+            self._by_namespace[pod.namespace][pod.ref] = pod
         self.index_labels(pod)
         if pod.owners:
             self.enrol(pod)
@@ -125,6 +135,8 @@ class State:
 
     def remove_pod(self, pod: LivePod) -> None:
         del self.pods[pod.ref]
+        if self._by_namespace is not None:
+            del self._by_namespace[pod.namespace][pod.ref]
         self.disown(pod)
         if self._by_label is not None:
             self._by_label.discard(pod.ref)

@@ -36,7 +36,7 @@ def charge_of(quota: ResourceQuota, record: Record, now: int) -> Charge:
 
 def contents(state: State, namespace: str) -> Iterator[Record]:
     """Everything in a namespace, pods first."""
-    yield from (pod for pod in state.pods.values() if pod.namespace == namespace)
+    yield from state.pods_in(namespace).values()
     for kind in KINDS.values():
         yield from state.in_namespace(kind, namespace).values()
 
