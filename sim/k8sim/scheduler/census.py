@@ -1,6 +1,6 @@
 """Counts of placed pods for each selector and topology key, kept up as pods come and go."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import get_args
 
 import numpy as np
@@ -17,6 +17,7 @@ from k8sim_events.objects.selectors import LabelSelector
 
 _MOST_CELLS = 2**25
 """Counts by domain are dropped, and made again on demand, past this many rows in all."""
+_MOST_LOOKS = 4096
 
 
 class Tally:
@@ -120,6 +121,9 @@ class Census:
         self._terms: dict[Role, SelectorIndex[Term]] = {r: SelectorIndex() for r in get_args(Role)}
         self.roles_held: set[Role] = set()
         self._cells = 0
+        # By a form's looks, until a selector or a term comes or goes.
+        self._selecting: dict[Hashable, list[Tally]] = {}
+        self._aimed: dict[Hashable, list[DomainCounts]] = {}
 
     def covers(self, scope: Scope, namespace: str, labels: dict[str, str]) -> bool:
         return scope.covers(namespace, labels, self._namespace_labels)
@@ -136,6 +140,7 @@ class Census:
         tally = self._selected[key] = Tally(weigh, with_terminating)
         selector = LabelSelector(match_expressions=sum((scope.rules for scope in scopes), ()))
         self._selectors.add(tally, selector)
+        self._selecting.clear()
         for form in filter(weigh, self._forms.select(selector)):
             kin = self._kin[form]
             kin.tallies.append(tally)
@@ -144,11 +149,18 @@ class Census:
                     tally.add(pod.row, 1)
         return tally
 
-    def aimed_at(self, form: Form, role: Role) -> Iterator[DomainCounts]:
+    def aimed_at(self, form: Form, role: Role) -> list[DomainCounts]:
         """For each term of other pods that selects this form, its weight by domain."""
-        for term in self._terms[role].matching(form.labels):
-            if term.scope.covers_namespace(form.namespace, self._namespace_labels):
-                yield self.by_domain(self._held[term], term.topology_key)
+        found = self._aimed.get((role, form.looks))
+        if found is None:
+            if len(self._aimed) >= _MOST_LOOKS:
+                self._aimed.clear()
+            found = self._aimed[role, form.looks] = [
+                self.by_domain(self._held[term], term.topology_key)
+                for term in self._terms[role].matching(form.labels)
+                if term.scope.covers_namespace(form.namespace, self._namespace_labels)
+            ]
+        return found
 
     def by_domain(
         self, tally: Tally, topology_key: str | None, eligible: Column | None = None
@@ -178,6 +190,8 @@ class Census:
             for kin in self._kin.values():
                 kin.tallies.clear()
         self._selected.clear()
+        self._selecting.clear()
+        self._aimed.clear()
         self._selectors = SelectorIndex()
         for tally in self._held.values():
             tally.views.clear()
@@ -190,8 +204,7 @@ class Census:
         form = pod.form
         kin = self._kin.get(form)
         if kin is None:
-            found = self._selectors.matching(form.labels)
-            kin = self._kin[form] = _Kin([tally for tally in found if tally.weigh(form)])
+            kin = self._kin[form] = _Kin(self._tallies_of(form).copy())
             self._forms.add(form, form.labels)
             self.expect(form)
         kin.pods[pod] = None
@@ -220,6 +233,7 @@ class Census:
                 tally = self._held[term] = Tally(_weight_of(term))
                 self._terms[term.role].add(term, term.scope.selector)
                 self.roles_held.add(term.role)
+                self._aimed.clear()
             tally.users += 1
         for port in form.ports:
             holders = self.ports.setdefault(port.port, {})
@@ -230,6 +244,7 @@ class Census:
             self._held[term].users -= 1
             if not self._held[term].users:
                 del self._held[term]
+                self._aimed.clear()
                 self._terms[term.role].discard(term)
                 if not self._terms[term.role]:
                     self.roles_held.discard(term.role)
@@ -240,6 +255,14 @@ class Census:
                 del holders[port]
             if not holders:
                 del self.ports[port.port]
+
+    def _tallies_of(self, form: Form) -> list[Tally]:
+        if form.looks not in self._selecting:
+            if len(self._selecting) >= _MOST_LOOKS:
+                self._selecting.clear()
+            found = self._selectors.matching(form.labels)
+            self._selecting[form.looks] = [tally for tally in found if tally.weigh(form)]
+        return self._selecting[form.looks]
 
     def _count(self, pod: PodInfo, kin: _Kin, sign: int) -> None:
         for tally in kin.tallies:

@@ -175,12 +175,12 @@ class Lot:
             if not len(slots):
                 return slots
             pins = columns["pin"][slots]
-            slots = slots[(pins == 0) | (pins == _pin(cache.nodes.node(row).name))]
+            slots = slots.compress((pins == 0) | (pins == _pin(cache.nodes.node(row).name)))
             for name, needs in self._needs.items() if lower or guests else ():
                 held = sum(guest.requests.get(name, 0) for guest in guests)
                 room = free[name] + _below(lower, name, columns["reach"][slots])
                 room -= held - _below(guests, name, columns["priority"][slots])
-                slots = slots[needs[slots] <= np.maximum(room, 0)]
+                slots = slots.compress(needs[slots] <= np.maximum(room, 0))
             return slots
 
         if not (just_first and self.long):

@@ -19,13 +19,15 @@ _MOST_REMEMBERED = 4096
 class Form:
     """What pods share that have the same constraints, namespace, labels and controller."""
 
-    __slots__ = ("key", "labels", "namespace", "number", "ports", "terms")
+    __slots__ = ("key", "labels", "looks", "namespace", "number", "ports", "terms")
 
     def __init__(self, pod: LivePod, key: Hashable, number: int) -> None:
         self.key = key
         self.number = number
         self.namespace = pod.namespace
         self.labels = pod.labels
+        self.looks = pod.namespace, *pod.labels.items()
+        """All that a selector can see of it."""
         self.ports = host_ports(pod.spec)
         self.terms = terms_of(pod.spec.affinity, pod.namespace)
 
