@@ -108,6 +108,11 @@ def test_a_replication_controller_selects_by_its_template_and_keeps_its_pods():
     assert run.availability()["kind"].to_list() == ["ReplicationController"]
 
 
+def test_a_replication_controller_goes_by_its_own_name():
+    run = play([*NODES, replication_controller(1)], ("1m", "scale rc/web --replicas=0"))
+    assert [event.by for event in events(run, PodDeleted)] == ["replication-controller"]
+
+
 def test_a_replication_controller_lets_go_of_the_pods_that_a_new_selector_misses():
     labels = {"app": "web", "track": "next"}
     change = patch("rc/web", selector=labels, template={"metadata": {"labels": labels}})

@@ -47,7 +47,7 @@ def remarks(event: Event, record: Any, state: State) -> Remarks:
 
 
 def _controller(owner: Manifest) -> str:
-    return f"{owner.kind.lower()}-controller"
+    return f"{owner.kind.removesuffix('Controller').lower()}-controller"
 
 
 def _scheduler(pod: LivePod) -> str:

@@ -53,7 +53,7 @@ class Controller(Generic[N]):
         self.sim = sim
         self.state = sim.state
         self.api = api
-        self.name = f"{self.kind.lower()}-controller"
+        self.name = f"{self.kind.removesuffix('Controller').lower()}-controller"
         self.client = Client(sim)
         self.queue: WorkQueue[str] = WorkQueue(sim, self._reconcile, self.workers)
         self.tracked: dict[str, N] = {}
