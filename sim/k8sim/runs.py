@@ -34,6 +34,9 @@ Location: TypeAlias = str | os.PathLike[str]
 class Run(analysis.Run):
     """One run: its tables, its plots, the cluster at any time, and what might have been."""
 
+    _expect: Sequence[Objective] | None = None
+    """The scenario's objectives, if at hand: to find them in the log, all its inputs are read."""
+
     @property
     def plot(self) -> Plots:
         """Altair charts, one call each: `run.plot.replicas()`."""
@@ -54,7 +57,7 @@ class Run(analysis.Run):
         """Whether each objective was met: by default, those under the scenario's `expect`."""
         from k8sim.objectives import judge
 
-        return judge(self, objectives)
+        return judge(self, self._expect if objectives is None else objectives)
 
     def fork(
         self,
@@ -138,4 +141,6 @@ def play(
         log, final = simulate(
             inputs, seed, store, watch, vet if judged and scenario.expect else None
         )
-    return opened(log, final)
+    played = opened(log, final)
+    played._expect = scenario.expect
+    return played

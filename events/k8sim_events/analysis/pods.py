@@ -3,7 +3,7 @@
 import polars as pl
 
 from k8sim_events.analysis import lives, workloads
-from k8sim_events.analysis.source import Source, decode, duration, is_a, shared, type_name
+from k8sim_events.analysis.source import Source, decode, duration, shared, type_name
 from k8sim_events.facts import Event
 from k8sim_events.facts.pods import (
     PodBound,
@@ -38,7 +38,9 @@ def pods(source: Source) -> pl.DataFrame:
         *_stages(source),
         last_refusals(source),
     ):
-        table = table.join(part, on="pod", how="left", maintain_order="left")
+        table = table.sort("pod").join(
+            part.sort("pod"), on="pod", how="left", maintain_order="left"
+        )
     left_queue = pl.coalesce("bound", pl.min_horizontal("terminating", "finished", "removed"))
     phase = (
         pl.when(pl.col("exit_code") == 0)
@@ -88,7 +90,6 @@ def last_refusals(source: Source) -> pl.DataFrame:
 
 def _stages(source: Source) -> list[pl.DataFrame]:
     """When each `pod` first reached each stage. A dump tells of times before the run."""
-    events = source.read(tuple(_STAGES.values()), "type", "born", "data")
     extras = {
         "terminating": [
             type_name().str.strip_prefix("Pod").alias("how"),
@@ -102,7 +103,7 @@ def _stages(source: Source) -> list[pl.DataFrame]:
     }
     return [
         decode(
-            events.filter(is_a(kind)).filter(pl.col("born").is_first_distinct()),
+            source.read(kind, "type", "born", "data").filter(pl.col("born").is_first_distinct()),
             since=pl.Int64,
             exit_code=pl.Int64,
             reason=pl.String,

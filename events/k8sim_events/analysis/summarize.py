@@ -125,7 +125,7 @@ def _read(run: Run, final: State) -> tuple[list[Event], bool]:
 def _steps(
     run: Run, final: State, told: list[Event], rollouts: list[UnfinishedRollout]
 ) -> Iterator[StepProblem]:
-    ends = {e.cause: e for e in told if isinstance(e, StepSucceeded | StepFailed)}
+    ends = {e.cause: e for e in told if isinstance(e, (StepSucceeded, StepFailed))}
     steps = [
         step
         for step in told

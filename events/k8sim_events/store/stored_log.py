@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Generator, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -64,8 +65,10 @@ class StoredLog(Log):
         if until is not None and (types is not None or subject is not None):
             query = query.where(column.time_us <= until)
         with self._database.connect() as connection:
-            for row in connection.execute(query.execution_options(yield_per=10_000)):
-                if until is not None and row.time_us > until:  # a filter would scan the rest
+            result = connection.execute(query.execution_options(yield_per=10_000))
+            rows: Iterator[Sequence[Any]] = chain.from_iterable(result.partitions())
+            for row in rows:
+                if until is not None and row[1] > until:  # a filter would scan the rest
                     return
                 yield self._event(row)
 

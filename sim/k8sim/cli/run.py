@@ -33,12 +33,11 @@ def run(
     """
     from k8sim import runs
     from k8sim.cli.summary import print_summary
-    from k8sim.objectives import judge
     from k8sim_events.errors import located
 
     played = runs.run(scenario, seed=seed, store=store, verbose=verbose)
     with located(scenario.name):
-        verdicts = judge(played)
+        verdicts = played.objectives()
     print_summary(played, output, verdicts=verdicts)
     if not all(verdict.met for verdict in verdicts):
         sys.exit(OBJECTIVE_FAILED)

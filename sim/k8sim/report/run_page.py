@@ -11,7 +11,7 @@ from k8sim.report.stays import eventful_nodes, natural_order, node_outages, pod_
 from k8sim_events.analysis import Run, lives
 
 _MOST_ROWS = 50
-_MOST_PODS = 30_000
+_MOST_PODS = 10_000
 _MOST_NODES = 300
 _MOST_UNBOUND = 3_000
 _MOST_OUTAGES = 10_000

@@ -75,18 +75,15 @@ def _thinned(counts: pl.DataFrame, axis: TimeAxis) -> pl.DataFrame:
 
 def _steps(run: Run, axis: TimeAxis) -> pl.DataFrame:
     """Top-level steps. Those too close to tell apart share the first one's mark."""
-    return (
-        run.events("StepStarted")
-        .filter(~pl.col("name").str.contains(".", literal=True))
-        .select(
-            number="name",
-            time_us=microseconds("time"),
-            text=pl.col("data").str.json_path_match("$.text"),
-        )
-        .with_columns(
-            t=axis.of(pl.col("time_us")),
-            marked=axis.bucket(pl.col("time_us"), 50).is_first_distinct(),
-        )
+    steps = run.events("StepStarted").filter(~pl.col("name").str.contains(".", literal=True))
+    marks = 100 // max(2, len(str(len(steps))))  # long numbers need more room
+    return steps.select(
+        number="name",
+        time_us=microseconds("time"),
+        text=pl.col("data").str.json_path_match("$.text"),
+    ).with_columns(
+        t=axis.of(pl.col("time_us")),
+        marked=axis.bucket(pl.col("time_us"), marks).is_first_distinct(),
     )
 
 
