@@ -1,0 +1,18 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: urgent
+  labels:
+    app: urgent
+  annotations:
+    sim/startup: 1s
+    sim/shutdown: 8s
+spec:
+  containers:
+  - name: main
+    image: urgent:v1
+    resources:
+      requests:
+        cpu: '4'
+        memory: 64Mi
+  priorityClassName: high
