@@ -107,7 +107,10 @@ def type_name(column: str = "type") -> pl.Expr:
 
 def decode(events: pl.DataFrame, **fields: Type) -> pl.DataFrame:
     """Replace `data` with some of its fields, each null where the event left it at its default."""
-    return events.with_columns(pl.col("data").str.json_decode(pl.Struct(fields))).unnest("data")
+    # In slices, since polars first builds a tree of all the JSON, many times its size.
+    slices = list(events["data"].to_frame().iter_slices(4096)) or [events]
+    decoded = pl.concat([each["data"].str.json_decode(pl.Struct(fields)) for each in slices])
+    return events.with_columns(decoded.rechunk()).unnest("data")
 
 
 def struct(**fields: Type) -> pl.Struct:
