@@ -170,12 +170,17 @@ def test_a_rebuilt_deployment_can_be_rolled_out(production):
     assert images == ["web:v3"] * 6
 
 
-def test_containers_that_a_webhook_injected_are_named(production):
+def test_containers_that_a_webhook_injected_come_with_new_pods_too(production):
+    proxy = {"name": "proxy", "image": "envoy", "resources": {"requests": {"cpu": "50m"}}}
     dump = deepcopy(production)
     for each in dump:
         if each["kind"] == "Pod" and each["metadata"]["namespace"] == "shop":
-            each["spec"]["containers"].append({"name": "proxy", "image": "envoy"})
-    assert "a webhook injected into the dump's pods: ReplicaSet/shop/web-" in notices(load(dump))
+            each["spec"]["containers"].append(proxy)
+    run = load(dump, ("1m", "set image -n shop deploy/web main=web:v9"))
+    assert "a webhook injected into the dump's pods: ReplicaSet/shop/web-" in notices(run)
+    web = [each for each in pods(run) if each.workload == "Deployment/shop/web"]
+    assert {tuple(c.image for c in each.spec.containers) for each in web} == {("web:v9", "envoy")}
+    assert {each.shape.requests["cpu"] for each in web} == {150}
 
 
 def test_a_pod_keeps_its_age_its_restarts_and_its_crash_loop():

@@ -11,6 +11,7 @@ from k8sim.api.defaults import with_defaults
 from k8sim.api.errors import forbidden, not_found
 from k8sim.api.eviction import Evictions
 from k8sim.api.gate import Gate
+from k8sim.api.injection import Injection
 from k8sim.api.pod_defaults import with_pod_defaults
 from k8sim.engine import Simulation
 from k8sim_events.facts import Event
@@ -50,7 +51,9 @@ class Api:
         self._sim = sim
         self._state = sim.state
         self._gate = Gate(sim)
-        self._last_template: tuple[Manifest, PodTemplate, ObjectMeta] | None = None
+        self._last_template: tuple[Manifest, PodTemplate, ObjectMeta, PodSpec] | None = None
+        self.injections: dict[str, Injection] = {}
+        """By the ref of a topmost owner, so that one holds through its rollouts."""
         self.budgets = Budgets(sim)
         self._evictions = Evictions(sim, self.budgets)
 
@@ -97,14 +100,18 @@ class Api:
         """Create a controller's pod. Without `name`, it is named after `owner`."""
         last = self._last_template
         if last and last[0] is owner and last[1] is template and not name:
-            return self._create_pod(owner.namespace, last[2], template.spec, cause, checked=True)
+            return self._create_pod(owner.namespace, last[2], last[3], cause, checked=True)
         given, owners = template.metadata, (owner.as_owner(),)
         prefix = "" if name else given.generate_name or f"{owner.name}-"
         meta = ObjectMeta(
             name, "", prefix, "", given.labels, given.annotations, owners, given.finalizers
         )
-        pod = self._create_pod(owner.namespace, meta, template.spec, cause)
-        self._last_template = None if name else (owner, template, meta)
+        spec = template.spec
+        if self.injections:
+            injection = self.injections.get(self._state.workload_of(owner.namespace, owners[0]))
+            spec = injection.into(spec) if injection else spec
+        pod = self._create_pod(owner.namespace, meta, spec, cause)
+        self._last_template = None if name else (owner, template, meta, spec)
         return pod
 
     def update(self, manifest: Manifest, cause: int) -> Record:

@@ -14,7 +14,7 @@ from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import PodSpec
 
-_WEBHOOKS = "pods are admitted as their manifests have them, with nothing injected or refused"
+_WEBHOOKS = "it refuses nothing, and injects only the containers that a dump's pods show"
 
 KINDS = {
     "ScaledObject": "replica counts stay as they are set",

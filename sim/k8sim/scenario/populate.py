@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from k8sim.api import Api, Refused
 from k8sim.api.defaults import with_defaults
+from k8sim.api.injection import Injection
 from k8sim.api.restore import Shapes, restore
 from k8sim.api.validation import validate
 from k8sim.engine import Simulation
@@ -51,6 +52,10 @@ def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
                 obj = document.manifest
                 name = obj.name or obj.metadata.generate_name
                 raise InputError(f"{document.source}: {kind} {name}: {refusal}") from None
+    for ref, spec in inventory.injected.items():
+        if isinstance(owner := sim.state.objects.get(ref), Workload):
+            workload = sim.state.workload_of(owner.namespace, owner.as_owner())
+            api.injections[workload] = Injection(owner.spec.template.spec, spec)
 
 
 def newest_timestamp(bundle: Bundle) -> datetime | None:

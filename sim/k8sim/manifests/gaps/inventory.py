@@ -9,7 +9,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.base import generated_uid
 from k8sim_events.objects.kinds import KINDS, Manifest
 from k8sim_events.objects.meta import KubeObject
-from k8sim_events.objects.pod import Pod
+from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.shape import digest
 from k8sim_events.wording import some
 
@@ -24,6 +24,8 @@ class Inventory:
 
     def __init__(self, documents: Iterable[Document]) -> None:
         self.documents: dict[str, dict[tuple[str, str], Document]] = {kind: {} for kind in KINDS}
+        self.injected: dict[str, PodSpec] = {}
+        """By a workload's ref, the spec of a pod that has more containers than its template."""
         self.notices: list[str] = []
         replaced = []
         for number, document in enumerate(documents):

@@ -39,7 +39,7 @@ from k8sim_events.objects.workloads import (
 
 def rebuild_owners(inventory: Inventory) -> None:
     rebuilt: defaultdict[str, list[Workload]] = defaultdict(list)
-    unowned_jobs, injected = [], []
+    unowned_jobs = []
     for pods in inventory.families.values():
         owner, namespace = pods[0].controller, pods[0].namespace
         assert owner
@@ -50,7 +50,7 @@ def rebuild_owners(inventory: Inventory) -> None:
         if known:
             _claim(inventory, known, owner)
             if isinstance(known, Workload) and active and _has_injections(known, active[0]):
-                injected.append(known.ref)
+                inventory.injected[known.ref] = active[0].spec
         elif owner.kind == "Job" and active:
             unowned_jobs.append(f"{namespace}/{owner.name}")
         elif owner.kind in _BUILDERS and active and template_from(active).metadata.labels:
@@ -67,7 +67,8 @@ def rebuild_owners(inventory: Inventory) -> None:
         )
     inventory.notice("pods of Jobs that the dump lacks are not replaced", unowned_jobs)
     inventory.notice(
-        "new pods will lack containers that a webhook injected into the dump's pods", injected
+        "new pods are taken to get the containers that a webhook injected into the dump's pods",
+        list(inventory.injected),
     )
 
 
