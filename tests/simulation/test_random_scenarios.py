@@ -18,7 +18,7 @@ for seed in range(40):
 """
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", [*range(100), 4428])
 def test_invariants_hold_and_the_stored_log_folds_to_the_live_state(seed, tmp_path):
     assert check(seed, tmp_path / "run.db").info.finished
 

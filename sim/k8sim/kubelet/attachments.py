@@ -7,6 +7,7 @@ from k8sim.kubelet.worker import Agenda, Host, Step, Worker
 from k8sim_events.durations import MINUTE
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import ContainerWaiting
+from k8sim_events.facts.control_plane import CONTROL_PLANE, ControlPlaneRecovered
 from k8sim_events.facts.nodes import NodeRecovered, NodeTainted
 from k8sim_events.facts.volumes import ClaimBound, VolumeAttached, VolumeDetached
 from k8sim_events.objects.meta import make_ref
@@ -35,8 +36,9 @@ class Attachments:
         self._stranded: dict[str, list[_Attachment]] = {}
         """By node, the disks that it has not been able to unmount."""
         self._waiting: dict[str, list[tuple[Worker, int]]] = {}
-        """By the ref of a claim or a volume, who waits for it, and in which epoch."""
+        """By the ref of a claim, a volume or the control plane, who waits for it, and in which epoch."""
         sim.on(ClaimBound, lambda event, claim: self._wake(claim.ref, event.seq))
+        sim.on(ControlPlaneRecovered, lambda event, _: self._wake(CONTROL_PLANE, event.seq))
         sim.on((NodeTainted, NodeRecovered), self._node_changed)
 
     def mount(self, worker: Worker, cause: int) -> None:
@@ -54,6 +56,9 @@ class Attachments:
                 self._wait(worker, volume.ref, message, cause)
                 return
             if volume.exclusive:
+                if attachment is None and self._sim.control_plane.down:  # a controller attaches it
+                    self._waiting.setdefault(CONTROL_PLANE, []).append((worker, worker.epoch))
+                    return
                 if attachment is None and not worker.plan.script.startup:
                     time = worker.plan.defaults.attach
                 self._hold(worker, volume, cause)
