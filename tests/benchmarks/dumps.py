@@ -49,6 +49,7 @@ def app(number, nodes, rng):
         token = f"kube-api-access-{rng.getrandbits(20):05x}"
         mount = {"name": token, "mountPath": "/var/run/secrets", "readOnly": True}
         own = {
+            "priority": 0,
             "nodeName": f"node-{(number * REPLICAS + index) % nodes}",
             "containers": [pod["spec"]["containers"][0] | {"volumeMounts": [mount]}],
             "volumes": [{"name": token, "projected": {"sources": [{"serviceAccountToken": {}}]}}],

@@ -36,7 +36,7 @@ class Attachments:
         self._stranded: dict[str, list[_Attachment]] = {}
         """By node, the disks that it has not been able to unmount."""
         self._waiting: dict[str, list[tuple[Worker, int]]] = {}
-        """By the ref of a claim, a volume or the control plane, who waits for it, and in which epoch."""
+        """By the ref of what they wait for, the pods that wait, each with its epoch."""
         sim.on(ClaimBound, lambda event, claim: self._wake(claim.ref, event.seq))
         sim.on(ControlPlaneRecovered, lambda event, _: self._wake(CONTROL_PLANE, event.seq))
         sim.on((NodeTainted, NodeRecovered), self._node_changed)
