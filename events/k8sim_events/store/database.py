@@ -13,7 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from k8sim_events.errors import RunStopped
 from k8sim_events.paths import user_path
-from k8sim_events.store.rows import Row
+from k8sim_events.store.rows import Row, to_frame
 
 if TYPE_CHECKING:
     import polars as pl
@@ -121,16 +121,9 @@ class Database:
         dialect = self._engine.dialect
         text = str(query.compile(dialect=dialect, compile_kwargs={"literal_binds": True}))
         if self.sqlite:
-            import polars as pl
-
             with self.connect() as sql:
                 rows = sql.exec_driver_sql(text).cursor.fetchall()
-            return pl.DataFrame(
-                [
-                    pl.Series(each.name, [row[place] for row in rows], each.type.python_type)
-                    for place, each in enumerate(query.selected_columns)
-                ]
-            )
+            return to_frame(rows, {c.name: c.type.python_type for c in query.selected_columns})
         driver = import_module("adbc_driver_postgresql.dbapi")
         address = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
         try:

@@ -106,4 +106,5 @@ def shape_row(shape: Shape) -> Row:
 def to_frame(rows: Sequence[Row], columns: dict[str, type]) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.DataFrame(rows, schema=columns, orient="row")
+    values = {name: [row[place] for row in rows] for place, name in enumerate(columns)}
+    return pl.DataFrame(values, schema=columns)  # quicker than having polars read rows
