@@ -73,3 +73,8 @@ def test_every_event_type_and_command_is_in_the_manual():
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_readme_shows_what_its_example_prints(cli):
+    (shown,) = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    assert shown in cli("run", ROOT / "traces/shop/scenario.yaml")[1]
