@@ -97,7 +97,7 @@ def run(
 
     with rare_collections():
         inputs, observe = load_inputs(scenario), log_events if verbose else None
-        return play(inputs, seed, store, observe, judged=bool(inputs.scenario.expect))
+        return play(inputs, seed, store, observe, judged=True)
 
 
 def open(store: Location = "k8sim.db", run: int | None = None) -> Run:
