@@ -1,5 +1,6 @@
 """Phrases that messages share."""
 
+import math
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
@@ -17,6 +18,23 @@ def some(names: Collection[str], most: int = 3) -> str:
     """The first few, and a count of the rest."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(islice(names, most)) + more
+
+
+def percent(share: float, places: int = 1, *, trim: bool = False) -> str:
+    """With `places` decimals, or more to show two digits of what it lacks of 100%: `99.9950%`.
+
+    `trim` drops the zeros at its end, as one would in stating a target.
+    """
+    if share == 1:
+        return "100%"
+    places = max(places, decimals_for(100 * (1 - share)))
+    number = f"{100 * share:.{places}f}"
+    return f"{number.rstrip('0').rstrip('.') if trim else number}%"
+
+
+def decimals_for(width: float, digits: int = 2) -> int:
+    """Decimal places, from 1 to 10, that show `digits` digits of `width`."""
+    return min(10, max(1, digits - 1 - math.floor(math.log10(width)))) if width > 0 else 1
 
 
 def did_you_mean(

@@ -1,12 +1,14 @@
 """The parts of a pod that say where it may run."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from msgspec import field
 
+from k8sim_events.errors import InputError
 from k8sim_events.objects.meta import Model, Timestamp, Value
 from k8sim_events.objects.selectors import LabelSelector, Requirement
+from k8sim_events.wording import did_you_mean
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -24,6 +26,18 @@ class Taint(Value, frozen=True):
         return (
             f"{self.key}={self.value}:{self.effect}" if self.value else f"{self.key}:{self.effect}"
         )
+
+
+def parse_taint(text: str) -> Taint:
+    """From `key=value:Effect`, as kubectl and the kubelet's flags take it."""
+    pair, colon, effect = text.partition(":")
+    key, _, value = pair.partition("=")
+    if not key or not colon:
+        raise InputError(f"invalid taint spec: {text}; write it as key=value:NoSchedule")
+    if effect not in (effects := get_args(Effect)):
+        advice = did_you_mean(effect, effects, show=str) or f"; use one of {', '.join(effects)}"
+        raise InputError(f"invalid taint effect: {effect}{advice}")
+    return Taint(key, cast("Effect", effect), value)
 
 
 class Toleration(Value, frozen=True):

@@ -1,19 +1,15 @@
 """`taint`."""
 
-from typing import cast, get_args
-
 from k8sim.kubectl import flags
 from k8sim.kubectl.command import Edit
-from k8sim.kubectl.command_line import CommandLine, suggest
+from k8sim.kubectl.command_line import CommandLine
 from k8sim.kubectl.flags import switch
 from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets, split_changes
 from k8sim_events.errors import InputError
 from k8sim_events.objects.node import Node
-from k8sim_events.objects.placement import Effect, Taint
+from k8sim_events.objects.placement import Taint, parse_taint
 from k8sim_events.state import Record
-
-_EFFECTS = get_args(Effect)
 
 
 class SetTaints(Edit):
@@ -33,18 +29,18 @@ class SetTaints(Edit):
 
     def _read(self, change: str) -> None:
         spec, removing = change.removesuffix("-"), change.endswith("-")
-        pair, colon, effect = spec.partition(":")
-        key, _, value = pair.partition("=")
-        if not key or not (colon or (removing and pair == key)):
-            raise InputError(f"invalid taint spec: {change}; write KEY=VALUE:EFFECT, or KEY-")
-        if colon and effect not in _EFFECTS:
-            raise InputError(f"invalid taint effect: {effect}{suggest(effect, _EFFECTS, _EFFECTS)}")
-        if removing:
-            self._removed[f"{key}:{effect}" if effect else key] = key, effect
-        elif any(_is(taint, key, effect) for taint in self._added):
-            raise InputError(f"duplicated taints with the same key and effect: {change}")
+        if removing and spec and not set(spec) & set("=:"):
+            key = spec
+            self._removed[key] = key, ""
         else:
-            self._added.append(Taint(key, cast("Effect", effect), value))
+            taint = parse_taint(spec)
+            key, effect = taint.key, taint.effect
+            if removing:
+                self._removed[f"{key}:{effect}"] = key, effect
+            elif any(_is(other, key, effect) for other in self._added):
+                raise InputError(f"duplicated taints with the same key and effect: {change}")
+            else:
+                self._added.append(taint)
         if any(_is(t, *removed) for t in self._added for removed in self._removed.values()):
             raise InputError(f"can not both modify and remove the taint {key} in the same command")
 

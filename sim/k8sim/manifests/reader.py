@@ -11,8 +11,9 @@ import msgspec
 from k8sim.manifests import limits, unsimulated
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.manifests.decoding import Header, decode_as, decoder
+from k8sim.manifests.files import read_utf8
 from k8sim.manifests.pods import PodDecoder, with_plain_token_name
-from k8sim.manifests.text import is_array, json_documents, read_bytes, too_deep
+from k8sim.manifests.text import is_array, json_documents, too_deep
 from k8sim.manifests.versions import group_of, is_custom, simulated_type
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, find_kind
@@ -41,7 +42,7 @@ def read_bundle(path: Path, shown_as: str, recursive: bool = True) -> Bundle:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         reader.read_folder(path, shown_as, recursive)
     else:
-        reader.read(read_bytes(path, shown_as), shown_as, _kind_by_path(path))
+        reader.read(read_utf8(path, shown_as), shown_as, _kind_by_path(path))
     return reader.bundle(shown_as)
 
 
@@ -81,7 +82,7 @@ class _Reader:
             hidden = any(part.startswith(".") for part in path.parts)
             if _MAY_HOLD_OBJECTS.search(path.name) and not hidden:
                 source = f"{shown_as.rstrip('/')}/{path.as_posix()}"
-                data = read_bytes(folder / path, source)
+                data = read_utf8(folder / path, source)
                 try:
                     if _LOOKS_LIKE_OBJECTS.search(data):
                         self.read(data, source, _kind_by_path(folder / path))

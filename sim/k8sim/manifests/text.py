@@ -1,10 +1,6 @@
 """From a file's bytes to the JSON documents in it."""
 
-import gzip
-import json
-import math
 import re
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +9,7 @@ from typing import Any, NoReturn
 import msgspec
 
 from k8sim.manifests import limits
+from k8sim.manifests.files import read_utf8
 from k8sim.manifests.yaml_text import parse_yaml
 from k8sim_events.errors import InputError
 
@@ -21,46 +18,7 @@ _OPENS_AS_ARRAY = re.compile(rb"\s*\[")
 _AS_ROUND = bytes.maketrans(b"{[}]", b"(())")
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"{[}]"))
 _LARGEST_TYPED = 16 * 2**20
-_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
 _LOGS_START, _LOGS_END = b"\n==== START logs for ", b"==== END logs for "
-
-
-def read_bytes(path: Path, shown_as: str) -> bytes:
-    """The text of a file, perhaps gzipped, in UTF-8."""
-    if path.name.lower().endswith(_ARCHIVES):
-        raise InputError(f"{shown_as}: an archive; unpack it, and give the folder")
-    try:
-        size = path.stat().st_size
-        if path.suffix.lower() == ".gz":
-            check_packing(path, shown_as, limits.JSON_BYTES)
-            with gzip.open(path) as file:
-                data = file.read()
-        elif size > limits.JSON_BYTES:
-            raise InputError(f"{shown_as}: larger than the limit of {limits.JSON_BYTES >> 30} GiB")
-        else:
-            data = path.read_bytes()
-        encoding = json.detect_encoding(data)
-        return data if encoding == "utf-8" else data.decode(encoding).encode()
-    except FileNotFoundError:
-        raise InputError(f"{shown_as}: no such file or folder") from None
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or "it is damaged, or not gzipped"
-        raise InputError(f"{shown_as}: cannot be read: {reason}") from None
-    except UnicodeError:
-        raise InputError(f"{shown_as}: not text; save it as UTF-8") from None
-    except ValueError:
-        raise InputError(f"{shown_as!r} is not a file name") from None
-
-
-def check_packing(path: Path, shown_as: str, most: float = math.inf) -> None:
-    """Unpack a gzip file and keep nothing, so that a small file cannot fill the memory."""
-    with path.open("rb") as packed, gzip.open(packed) as file:
-        while file.read(2**20):
-            allowed = min(most, max(packed.tell() * limits.PACKING_RATIO, 64 * 2**20))
-            if file.tell() > allowed:
-                raise InputError(
-                    f"{shown_as}: unpacks to more than its limit of {int(allowed) >> 20} MiB"
-                )
 
 
 def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
@@ -131,12 +89,12 @@ def too_deep(source: str) -> InputError:
 
 def load_document(path: Path, shown_as: str) -> Any:
     """The one YAML or JSON document in a file, as builtins; None for an empty file."""
-    return _only_document(read_bytes(path, shown_as), shown_as)
+    return _only_document(read_utf8(path, shown_as), shown_as)
 
 
 def load_spelt(path: Path, shown_as: str) -> Any:
     """Like `load_document`, with each number and boolean a `Spelt`."""
-    data = read_bytes(path, shown_as)
+    data = read_utf8(path, shown_as)
     if _only_document(data, shown_as) is None:
         return None
     return next(

@@ -1,15 +1,13 @@
 """A file of rows, as people save them: CSV, JSON lines or Parquet, perhaps gzipped."""
 
 import csv
-import gzip
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import polars as pl
 
-from k8sim.manifests.text import check_packing
+from k8sim.manifests.files import check_packing, read_bytes, read_head
 from k8sim.traces.model import File, Remarks
 from k8sim_events.errors import InputError
 
@@ -27,29 +25,14 @@ def reading(name: str) -> Iterator[None]:
     """Turns a failure to read into bad input. Lazy frames fail wherever they are collected."""
     try:
         yield
-    except (pl.exceptions.PolarsError, OSError, EOFError, zlib.error, csv.Error) as error:
+    except (pl.exceptions.PolarsError, OSError, csv.Error) as error:
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(f"{name}: cannot be read: {reason}") from None
 
 
-def content(file: File, most: int) -> bytes:
-    """Up to `most` of the file's first bytes, unpacked."""
-    with reading(file.name), file.path.open("rb") as raw:
-        return gzip.GzipFile(fileobj=raw).read(most) if _is_packed(file) else raw.read(most)
-
-
-def _is_packed(file: File) -> bool:
-    with file.path.open("rb") as raw:
-        return raw.read(2) == b"\x1f\x8b"
-
-
 def whole(file: File) -> bytes:
     """For forms that cannot be streamed."""
-    data = content(file, _LARGEST_WHOLE + 1)
-    if len(data) > _LARGEST_WHOLE:
-        limit = f"{_LARGEST_WHOLE >> 20} MiB"
-        raise InputError(f"{file.name}: over the limit of {limit} for a file that is read whole")
-    return data
+    return read_bytes(file.path, file.name, _LARGEST_WHOLE)
 
 
 def heading(text: str) -> str:
@@ -140,11 +123,10 @@ class Table:
         return {column: self.number(column) for column in columns}
 
     def _scan(self, file: File, columns: Sequence[str], header: bool) -> pl.LazyFrame:
-        head = content(file, _HEAD_BYTES)
+        head = read_head(file.path, file.name, _HEAD_BYTES)
         if head.startswith(b"PAR1"):
             return pl.scan_parquet(file.path, glob=False)
-        if _is_packed(file):
-            check_packing(file.path, file.name)  # polars unpacks it whole
+        check_packing(file.path, file.name)  # polars unpacks it whole
         if b"\0" in head:
             raise InputError(f"{file.name}: not text in UTF-8; save it as CSV UTF-8")
         text = head.decode("utf-8-sig", errors="replace")

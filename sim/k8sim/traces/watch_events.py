@@ -13,7 +13,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from k8sim.manifests.text import check_depth, read_bytes
+from k8sim.manifests.files import read_utf8
+from k8sim.manifests.text import check_depth
 from k8sim.traces.model import File, Remarks
 from k8sim.traces.recorded_objects import decode
 from k8sim_events.errors import InputError
@@ -101,7 +102,7 @@ def _stream(file: File, remarks: Remarks) -> Iterator[Seen]:
 
 
 def _lines(file: File, remarks: Remarks) -> list[_Line]:
-    data = read_bytes(file.path, file.name)
+    data = read_utf8(file.path, file.name)
     decoder = msgspec.json.Decoder(_Line)
     try:
         try:
