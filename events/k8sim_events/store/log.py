@@ -52,9 +52,16 @@ class Log(ABC):
 
     @abstractmethod
     def frame(
-        self, columns: Sequence[str] = COLUMNS, types: Collection[str] | None = None
+        self,
+        columns: Sequence[str] = COLUMNS,
+        types: Collection[str] | None = None,
+        piece: range | None = None,
     ) -> "pl.DataFrame":
         """Some of `COLUMNS`, as Int64 and String, in order. An event with no node has a null."""
+
+    @abstractmethod
+    def pieces(self) -> Sequence[range]:
+        """The numbers of all events, in runs that `frame` can read with little memory."""
 
     @abstractmethod
     def shapes(self) -> "pl.DataFrame":

@@ -43,12 +43,18 @@ class MemoryLog(Log):
         return self._events[seq - 1]
 
     def frame(
-        self, columns: Sequence[str] = COLUMNS, types: Collection[str] | None = None
+        self,
+        columns: Sequence[str] = COLUMNS,
+        types: Collection[str] | None = None,
+        piece: range | None = None,
     ) -> "pl.DataFrame":
-        frame = self._whole()
+        frame = self._whole() if piece is None else self._whole().slice(piece.start - 1, len(piece))
         if types is not None:
             frame = frame.filter(frame["type"].is_in(list(types)))
         return frame[list(columns)]
+
+    def pieces(self) -> Sequence[range]:
+        return [range(1, len(self._events) + 1)]
 
     def shapes(self) -> "pl.DataFrame":
         self._whole()

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Generator, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SPECS_FETCHED_SINGLY = 20
+_ROWS_IN_A_PIECE = 150_000
 
 
 class StoredLog(Log):
@@ -36,6 +37,7 @@ class StoredLog(Log):
         self._specs: dict[str, str] = {}
         self._shapes: dict[str, Shape] = {}
         self._decoder = RowDecoder(self._shape)
+        self._rows = lru_cache(1)(self._read_rows)
 
     def inputs(self) -> bytes:
         with self._database.connect() as connection:
@@ -51,13 +53,13 @@ class StoredLog(Log):
         subject: str | None = None,
     ) -> Generator[Event, None, None]:
         if types is not None or subject is not None:
-            for last_seq, block in self._blocks:
-                for found in _search(block, types, subject) if last_seq > after_seq else ():
+            for block in (block for block in self._blocks if block[-1] > after_seq):
+                for found in _search(self._scan([block]), types, subject):
                     if until is not None and found[1] > until:
                         return
                     if found[0] > after_seq:
                         yield self._event(found)
-            after_seq = max(after_seq, self._covered)
+            after_seq = max(after_seq, self._tail.start - 1)
         column = schema.events.c
         query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
         if subject is not None:
@@ -78,36 +80,54 @@ class StoredLog(Log):
             return self._event(connection.execute(query).one())
 
     def frame(
-        self, columns: Sequence[str] = COLUMNS, types: Collection[str] | None = None
+        self,
+        columns: Sequence[str] = COLUMNS,
+        types: Collection[str] | None = None,
+        piece: range | None = None,
     ) -> "pl.DataFrame":
         import polars as pl
 
-        parts = [self._tail.lazy()]
-        if self._blocks:
-            parts.insert(0, pl.scan_parquet([block for _, block in self._blocks]))
+        if piece is None:
+            parts = [self._scan(self._blocks)] if self._blocks else []
+            parts.append(self._rows(self._tail).lazy())
+        else:
+            parts = [self._scan([piece]) if piece in self._blocks else self._rows(piece).lazy()]
         return pl.concat(_matching(part, types).select(columns).collect() for part in parts)
 
+    def pieces(self) -> Sequence[range]:
+        tail, size = self._tail, _ROWS_IN_A_PIECE
+        return [*self._blocks, *(tail[at : at + size] for at in range(0, len(tail), size))]
+
     @cached_property
-    def _blocks(self) -> list[tuple[int, bytes]]:
-        """The columnar copies, as far as they follow on from the start, by their last `seq`."""
-        query = self._select(schema.blocks, ["first_seq", "last_seq", "parquet"])
+    def _blocks(self) -> list[range]:
+        """The events of each columnar copy, as far as those follow on from the start."""
+        query = self._select(schema.blocks, ["first_seq", "last_seq"])
         blocks, covered = [], 0
         with self._database.connect() as connection:
-            for row in connection.execute(query.order_by(schema.blocks.c.first_seq)).all():
-                if row.first_seq == covered + 1 and row.last_seq <= self._last_seq:
-                    blocks.append((row.last_seq, row.parquet))
-                    covered = row.last_seq
+            for first, last in connection.execute(query.order_by(schema.blocks.c.first_seq)):
+                if first == covered + 1 and last <= self._last_seq:
+                    blocks.append(range(first, last + 1))
+                    covered = last
         return blocks
 
     @property
-    def _covered(self) -> int:
-        return self._blocks[-1][0] if self._blocks else 0
-
-    @cached_property
-    def _tail(self) -> "pl.DataFrame":
+    def _tail(self) -> range:
         """The events that have no columnar copy."""
-        query = self._select_events(COLUMNS, None).where(schema.events.c.seq > self._covered)
-        return self._read(query, EVENT_COLUMNS)
+        return range(self._blocks[-1].stop if self._blocks else 1, self._last_seq + 1)
+
+    def _scan(self, blocks: Sequence[range]) -> "pl.LazyFrame":
+        """Of blocks that follow each other. Their rows stand in if a copy has been deleted since."""
+        import polars as pl
+
+        first_seq, seqs = schema.blocks.c.first_seq, range(blocks[0].start, blocks[-1].stop)
+        query = self._select(schema.blocks, ["parquet"]).where(first_seq.between(seqs[0], seqs[-1]))
+        with self._database.connect() as connection:
+            copies = list(connection.scalars(query.order_by(first_seq)))
+        return pl.scan_parquet(copies) if len(copies) == len(blocks) else self._rows(seqs).lazy()
+
+    def _read_rows(self, seqs: range) -> "pl.DataFrame":
+        within = schema.events.c.seq.between(seqs.start, seqs.stop - 1)
+        return self._read(self._select_events(COLUMNS, None).where(within), EVENT_COLUMNS)
 
     def shapes(self) -> "pl.DataFrame":
         return self._read(self._select(schema.shapes, list(SHAPE_COLUMNS)), SHAPE_COLUMNS)
@@ -170,9 +190,9 @@ def _matching(events: "pl.LazyFrame", types: Collection[str] | None) -> "pl.Lazy
     return events if types is None else events.filter(pl.col("type").is_in(list(types)))
 
 
-def _search(block: bytes, types: Collection[str] | None, subject: str | None) -> Iterator[Row]:
+def _search(
+    block: "pl.LazyFrame", types: Collection[str] | None, subject: str | None
+) -> Iterator[Row]:
     """The rows have no index, and a columnar copy is far quicker to look through."""
-    import polars as pl
-
-    found = _matching(pl.scan_parquet(block), types)
+    found = _matching(block, types)
     return (found if subject is None else found.filter(subject=subject)).collect().iter_rows()
