@@ -12,7 +12,7 @@ class Client:
         self._sim = sim
         self._interval = round(SECOND / (qps or sim.settings.kube_api_qps))
         self._burst = self._interval * (sim.settings.kube_api_burst if burst is None else burst)
-        self._full_at = 0
+        self._full_at = sim.now
 
     def reserve(self, requests: int = 1) -> int:
         """Take tokens, and return how long the last of these requests must wait."""

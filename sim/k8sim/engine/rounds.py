@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from k8sim.engine.periods import on_grid
 from k8sim.engine.simulation import Simulation, Timer
+from k8sim_events.durations import LONGEST
 
 
 class Rounds:
@@ -19,10 +20,10 @@ class Rounds:
         self._sim = sim
         self._act = act
         self._phase = sim.stream(name).randrange(1, period)
-        self._last = -1
+        self._last = sim.now - 1
         self._next: tuple[int, Timer] | None = None
 
-    def wake(self, cause: int, not_before: int = 0) -> None:
+    def wake(self, cause: int, not_before: int = -LONGEST) -> None:
         time = max(not_before, self._sim.now, self._last + 1)
         time = on_grid(time, self._phase, self.period)
         if self._next is not None:

@@ -29,3 +29,5 @@ class Settings(msgspec.Struct, rename="kebab", forbid_unknown_fields=True, froze
     # These two are the API server's.
     default_not_ready_toleration_seconds: Count = 300
     default_unreachable_toleration_seconds: Count = 300
+    # And this is metrics-server's, as its own manifest sets it.
+    metric_resolution: str = "15s"

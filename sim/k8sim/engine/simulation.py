@@ -59,14 +59,16 @@ class Simulation:
         settings: Settings | None = None,
         paced: bool = True,
         start: datetime = DEFAULT_START,
+        warm_up: int = 0,
     ) -> None:
-        self.env = simpy.Environment()
+        """The clock begins `warm_up` before 0s."""
+        self.env = simpy.Environment(-warm_up)
         self.state = State(start)
         self.seed = seed
         self.settings = settings or Settings()
         self.paced = paced
         """Whether the control plane's clients keep to their rate limits."""
-        self.now = 0
+        self.now = self.state.now = -warm_up
         self.seq = 0
         self.now_and_then: list[Callable[[], object]] = []
         """Called every few thousand events, just after one was folded and appended."""
@@ -83,6 +85,11 @@ class Simulation:
     def settling(self) -> bool:
         """While the starting cluster is built, whatever would take time takes none."""
         return not self.state.settled
+
+    @property
+    def head_start(self) -> int:
+        """The starting cluster's work counts from 0s, so it lasts longer by a warm-up."""
+        return -self.now if self.settling else 0
 
     def emit(self, subject: str, event: Event, cause: int | None) -> int:
         """Fold `event` into the state, append it, tell the subscribers; return its `seq`."""
