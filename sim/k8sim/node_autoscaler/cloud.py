@@ -68,11 +68,11 @@ class Cloud:
         return cause
 
     def in_outage(self, group: Group) -> bool:
-        return self._faults.zone_outages.get(group.zone, 0) > self._sim.now
+        return self._faults.zone_outages.get(group.zone, -LONGEST) > self._sim.now
 
     def available_at(self, group: Group) -> int:
         """The first time from now on at which a machine can be had, as far as is known."""
-        time = max(self._sim.now, self._faults.zone_outages.get(group.zone, 0))
+        time = max(self._sim.now, self._faults.zone_outages.get(group.zone, -LONGEST))
         for start, end in sorted(_spells(group, silent=False) + _spells(group, silent=True)):
             if start <= time < end:
                 time = end
@@ -81,7 +81,7 @@ class Cloud:
     def _boot(self, group: Group, order: Order) -> None:
         sim = self._sim
         start = self.available_at(group)
-        if sim.settling and not start:
+        if sim.settling and start == sim.now:
             sim.after(0, self._join, group, order)
         elif start < LONGEST:
             boot = draw(group.scaling.boot or DEFAULT_BOOT, sim.stream(f"boot/{group.name}"))

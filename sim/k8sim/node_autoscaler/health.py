@@ -22,9 +22,9 @@ BACKED_OFF = "in backoff after failed scale-up"
 @dataclass
 class _Backoff:
     length: int = 0
-    until: int = 0
-    reset_at: int = 0
-    futile_until: int = 0
+    until: int = -LONGEST
+    reset_at: int = -LONGEST
+    futile_until: int = -LONGEST
     """The first retry that could succeed. Those before it are made only if there is news."""
     failure: int = 0
 
@@ -77,7 +77,7 @@ class Health:
     def retry_at(self, group: Group) -> int:
         backoff = self._backoffs[group]
         quiet = self._observer.news < backoff.failure
-        return max(backoff.until, backoff.futile_until * quiet)
+        return backoff.futile_until if quiet else backoff.until
 
     def _deadline(self, order: Order) -> int:
         return order.placed_at + (0 if order.refused else self._patience)

@@ -154,7 +154,7 @@ class Planner:
         self._withdraw(candidate)
         (self._open_empty if candidate.empty else self._open)[candidate.node.name] = candidate
 
-    def _recheck_soon(self, candidate: Candidate, not_before: int = 0) -> None:
+    def _recheck_soon(self, candidate: Candidate, not_before: int = -LONGEST) -> None:
         time = max(not_before, self._sim.now, candidate.since + 1)
         time += (candidate.since - time) % self._recheck
         if time < candidate.recheck_at:

@@ -51,7 +51,7 @@ class ScaleDown:
         self._blockers = Blockers(sim.state, self._api, config)
         self.planner = Planner(scheduler, config, cloud, observer, self._blockers)
         self._watch = Watch(sim)
-        self._paused_until = 0
+        self._paused_until = -LONGEST
         self._softly_tainted: dict[str, None] = {}
 
     def pause(self, delay: Duration) -> None:
