@@ -123,7 +123,7 @@ class PodReady(PodEvent):
         if not pod.ready:
             pod.ready = True
             # A settled cluster is past any minReadySeconds.
-            settled_at = self.time if state.settled else -DAY
+            settled_at = self.time if state.settled else self.time - DAY
             pod.ready_changed_at = settled_at if self.since is None else self.since
 
     def story(self) -> str:

@@ -30,6 +30,13 @@ class ClockStarted(Event):
         return "started its clock"
 
 
+class WarmUpEnded(Event):
+    """It is 0s. What random faults did before, at negative times, is not measured."""
+
+    def story(self) -> str:
+        return "ended its warm-up"
+
+
 class NoticeRaised(Event):
     """Something that could change the result is not simulated, or was assumed."""
 

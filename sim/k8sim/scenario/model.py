@@ -59,6 +59,8 @@ class Scenario(Part, kw_only=True):
     until: Duration
     name: str = ""
     start: datetime | None = None
+    warm_up: Duration | None = None
+    """How long before 0s random faults are played, unmeasured. A study chooses; a run has none."""
     cluster: tuple[Any, ...] = ()
     """Paths of files or folders, node pools, and manifests."""
     pace: Literal["real", "unlimited"] = "real"
