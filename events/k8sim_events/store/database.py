@@ -1,22 +1,25 @@
 """Connections to SQLite and PostgreSQL, and the little that differs between them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import URL, Connection, NullPool, Select, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from k8sim_events.errors import RunStopped
 from k8sim_events.paths import user_path
+from k8sim_events.store.read_only import ReadOnlyFile, is_read_only
 from k8sim_events.store.rows import Row, to_frame
 
 if TYPE_CHECKING:
     import polars as pl
+
+T = TypeVar("T")
 
 _PATIENCE_SECONDS = 120
 _SQLITE_ROWS_AT_ONCE = 1000
@@ -42,6 +45,8 @@ class Database:
         self.name = str(self.url.database) if self.sqlite else hidden
         if self.sqlite:  # a notebook may change its directory after opening a store
             self.url = self.url.set(database=str(user_path(self.name).absolute()))
+            self._file = Path(os.path.realpath(str(self.url.database)))
+            self._read_only = ReadOnlyFile(self._file, _PATIENCE_SECONDS)
         options: dict[str, Any] = (
             {"connect_args": {"timeout": _PATIENCE_SECONDS}}
             if self.sqlite
@@ -73,11 +78,34 @@ class Database:
     @property
     def absent(self) -> bool:
         """Whether merely connecting would create a file."""
-        return self.sqlite and not Path(str(self.url.database)).exists()
+        return self.sqlite and not self._file.exists()
+
+    def require_writable(self) -> None:
+        if self.sqlite and is_read_only(self._file):
+            raise StoreError(
+                f"{self.name}: it or its folder is read-only; "
+                "make them writable, or name another store with --store"
+            )
+
+    def read(self, work: Callable[[Connection], T]) -> T:
+        """`work` only reads, and may be called again. It needs no right to write."""
+        if not (self.sqlite and is_read_only(self._file)):
+            with self.connect() as connection:
+                return work(connection)
+        try:
+            return self._read_only.read(work)
+        except DBAPIError as error:
+            raise self._failure(error.orig) from None
+        except OSError as error:
+            raise self._failure(error) from None
+
+    def fetch(self, query: Select[Any]) -> Sequence[Any]:
+        return self.read(lambda connection: connection.execute(query).all())
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """One transaction, committed unless the block raises."""
+        """One transaction that may write, committed unless the block raises."""
+        self.require_writable()
         try:
             with self._engine.begin() as connection:
                 if self.sqlite:
@@ -121,8 +149,7 @@ class Database:
         dialect = self._engine.dialect
         text = str(query.compile(dialect=dialect, compile_kwargs={"literal_binds": True}))
         if self.sqlite:
-            with self.connect() as sql:
-                rows = sql.exec_driver_sql(text).cursor.fetchall()
+            rows = self.read(lambda sql: sql.exec_driver_sql(text).cursor.fetchall())
             return to_frame(rows, {c.name: c.type.python_type for c in query.selected_columns})
         driver = import_module("adbc_driver_postgresql.dbapi")
         address = self.url.set(drivername="postgresql").render_as_string(hide_password=False)

@@ -18,10 +18,7 @@ class Store:
 
     def exists(self) -> bool:
         """Whether it has been set up. Anything else at its location is refused."""
-        if self.database.absent:
-            return False
-        with self.database.connect() as connection:
-            return self._is_set_up(connection)
+        return not self.database.absent and self.database.read(self._is_set_up)
 
     def set_up(self) -> None:
         if self.exists():
@@ -42,9 +39,7 @@ class Store:
                 f"{self.database.name}: there is no store here; "
                 "run a scenario first, or name another with --store"
             )
-        with self.database.connect() as connection:
-            query = select(schema.runs).where(~schema.runs.c.refused).order_by(schema.runs.c.id)
-            rows = connection.execute(query).all()
+        query = select(schema.runs).where(~schema.runs.c.refused).order_by(schema.runs.c.id)
         return [
             StoredLog(
                 self.database,
@@ -59,7 +54,7 @@ class Store:
                 ),
                 row.last_seq,
             )
-            for row in rows
+            for row in self.database.fetch(query)
         ]
 
     def log(self, run: int | None = None) -> StoredLog:

@@ -36,6 +36,7 @@ class Writer:
 
     def __init__(self, store: Store, info: RunInfo, inputs: Callable[[], bytes]) -> None:
         store.exists()  # refuse a wrong file now, not after a long run
+        store.database.require_writable()
         self._store = store
         self._info = info
         self._inputs = inputs
