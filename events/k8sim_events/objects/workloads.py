@@ -1,5 +1,7 @@
 """The kinds that keep pods running."""
 
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, Literal, TypeAlias
 
 from msgspec import ValidationError, convert, field, json
@@ -15,6 +17,7 @@ from k8sim_events.objects.meta import (
     Status,
 )
 from k8sim_events.objects.pod import PodTemplate
+from k8sim_events.objects.quantity import same_by_value
 from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.objects.storage import PersistentVolumeClaim
 
@@ -201,11 +204,31 @@ def revision_data(template: PodTemplate) -> dict[str, Any]:
     return {"spec": {"template": json.decode(json.encode(template)) | {"$patch": "replace"}}}
 
 
-def same_template(a: PodTemplate, b: PodTemplate) -> bool:
-    """Whether they differ at most in their hash label: upstream's EqualIgnoreHash."""
+def same_template(a: PodTemplate, b: PodTemplate, *, as_spelt: bool = False) -> bool:
+    """Whether they differ at most in their hash label: upstream's EqualIgnoreHash.
+
+    ControllerRevisions are compared as bytes, so for them the spelling of a quantity counts.
+    """
     blank = {TEMPLATE_HASH: ""}
     return (
-        a.spec == b.spec
-        and a.metadata.annotations == b.metadata.annotations
+        a.metadata.annotations == b.metadata.annotations
         and a.metadata.labels | blank == b.metadata.labels | blank
+        and (a.spec == b.spec if as_spelt else same_by_value(a.spec, b.spec))
     )
+
+
+def updated_hashes(history: Iterable[ControllerRevision]) -> list[str]:
+    """The hashes of a DaemonSet's pods that are up to date, newest first.
+
+    Upstream also accepts a pod of the template's generation, which a respelt quantity leaves as
+    it was, although it makes a revision.
+    """
+    revisions = sorted(history, key=lambda each: each.revision, reverse=True)
+    latest = readable_template(revisions[0]) if revisions else None
+
+    def is_respelt(revision: ControllerRevision) -> bool:
+        template = readable_template(revision)
+        return bool(latest and template and same_template(template, latest))
+
+    current = (*revisions[:1], *takewhile(is_respelt, revisions[1:]))
+    return [each.labels.get(REVISION_HASH, "") for each in current]

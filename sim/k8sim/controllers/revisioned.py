@@ -16,7 +16,7 @@ from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, RolloutStarted
 from k8sim_events.objects.pod import PodTemplate
-from k8sim_events.objects.workloads import REVISION_HASH, DaemonSet, StatefulSet
+from k8sim_events.objects.workloads import REVISION_HASH, DaemonSet, StatefulSet, updated_hashes
 from k8sim_events.state import LivePod
 
 STALLED_AFTER = 10 * MINUTE
@@ -35,7 +35,7 @@ class Revisioned(PodOwner[W], Generic[W, P]):
         self.template: PodTemplate | None = None
         self.label = ""
         self.taken_as: dict[str, str] = {}
-        """For the hashes in a dump that have no revision, the label that they count as."""
+        """The label that a hash counts as: a dump's that has no revision, or a respelt one."""
         self.surveyed = 0
         """The `changed_by` for which every place was last looked at."""
         self.changed: dict[P, int] = {}
@@ -130,7 +130,7 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
             self.file(item, place, why)
         family = self.state.family(item.obj.uid)
         # Where pods are there already, as in a dump, only outdated ones make it a rollout.
-        revised = not family.pods if first else item.label != label
+        revised = not family.pods if first else item.label not in (label, item.taken_as.get(label))
         completed = self._report(item, revised=revised)
         status = (len(family.pods), len(family.ready), item.left, item.changed_by)
         yield from self.act(item, cause)
@@ -147,6 +147,10 @@ class RevisionedController(PodOwnerController[N], Generic[N, P]):
         if item.template is None and self.sim.settling:
             unknown = (label for label in self.labels_in_use(item) if not history.find(label))
             item.taken_as = dict.fromkeys(unknown, item.label)
+        if isinstance(item.obj, DaemonSet):
+            same = updated_hashes(revision.obj for revision in history.revisions)
+            same += [label for label, taken in item.taken_as.items() if taken in same]
+            item.taken_as |= dict.fromkeys(same, item.label)
         item.template = item.obj.spec.template
         self.client.reserve()
 

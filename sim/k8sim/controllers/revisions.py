@@ -55,7 +55,11 @@ class History:
         """The revision of the owner's template, made if need be, and numbered highest."""
         template = self._owner.spec.template
         highest = self.revisions[-1].obj.revision if self.revisions else 0
-        found = (r for r in reversed(self.revisions) if same_template(r.template, template))
+        found = (
+            r
+            for r in reversed(self.revisions)
+            if same_template(r.template, template, as_spelt=True)
+        )
         if (revision := next(found, None)) is None:
             revision = self._create(template, highest + 1, cause)
         elif revision.obj.revision < highest:  # an undo

@@ -18,10 +18,10 @@ _ON_NODE = re.compile(r"(?:^|,)spec\.nodeName==?([^,=]+)")
 _ALL = "pods,rc,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,jobs"
 _NOT_SIMULATED = (
     "apiservice certificatesigningrequest csr clusterrole clusterrolebinding componentstatus "
-    "configmap cm csidriver csinode csistoragecapacity customresourcedefinition crd "
+    "configmap cm customresourcedefinition crd "
     "endpoints ep endpointslice event ev flowschema ingress ing "
     "ingressclass ipaddress lease mutatingwebhookconfiguration networkpolicy netpol podtemplate "
-    "prioritylevelconfiguration replicationcontroller rc "
+    "prioritylevelconfiguration "
     "role rolebinding secret serviceaccount sa servicecidr "
     "validatingadmissionpolicy validatingadmissionpolicybinding validatingwebhookconfiguration "
     "volumeattachment volumeattributesclass"

@@ -14,7 +14,9 @@ _RETIRED = {
     "CronJob": ("batch/v1beta1", "batch/v2alpha1"),
     "PriorityClass": ("scheduling.k8s.io/v1beta1", "scheduling.k8s.io/v1alpha1"),
     "RuntimeClass": ("node.k8s.io/v1beta1",),
-    "StorageClass": ("storage.k8s.io/v1beta1",),
+    **dict.fromkeys(
+        ("CSIDriver", "CSINode", "CSIStorageCapacity", "StorageClass"), ("storage.k8s.io/v1beta1",)
+    ),
     **dict.fromkeys(device_versions.KINDS, device_versions.VERSIONS),
     # The versions before this one had other defaults for selectors and strategies.
     **dict.fromkeys(("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"), ("apps/v1beta2",)),
@@ -38,7 +40,7 @@ _THEIR_OTHER_KINDS = (
     ),
     *("List", "NetworkPolicy", "PodSecurityPolicy", "PodTemplate"),
     *("Scale", "Secret", "ServiceAccount", "Status", "Workload"),
-    *("CSIDriver", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "VolumeAttributesClass"),
+    *("VolumeAttachment", "VolumeAttributesClass"),
     "DeviceTaintRule",
 )
 

@@ -515,3 +515,22 @@ case(
     budget(minAvailable=1),
     patch={"spec": {"minAvailable": None, "maxUnavailable": "10%"}},
 )
+
+SPELLINGS = "129e6 1E3 1e4 12.5e3 5e-1 1e0 0e3 1000e3 1.500 1.50 0.500 1.001k 1500k 01k 1.5Ki 0.5Ki"
+case(
+    "quantity-spellings",
+    pod(*(container(f"c{n}", {"cpu": each}) for n, each in enumerate(SPELLINGS.split()))),
+)
+GIBIBYTE, IN_BYTES = (container(requests={"memory": each}) for each in ("1Gi", "1073741824"))
+case("respelt-pod", pod(GIBIBYTE), patch={"spec": {"containers": [IN_BYTES]}})
+case(
+    "respelt-job",
+    job(template=template(restartPolicy="Never", containers=[GIBIBYTE])),
+    patch={"spec": {"template": {"spec": {"containers": [IN_BYTES]}}}},
+)
+case("respelt-claim", claim("1Gi"), patch=claim("1073741824"))
+case(
+    "respelt-claim-template",
+    workload("StatefulSet", volumeClaimTemplates=[claim("1Gi")]),
+    patch={"spec": {"volumeClaimTemplates": [claim("1073741824")]}},
+)

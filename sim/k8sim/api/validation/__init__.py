@@ -7,6 +7,7 @@ from k8sim.api.errors import invalid
 from k8sim.api.validation import (
     autoscaling,
     batch,
+    csi,
     devices,
     infrastructure,
     pods,
@@ -18,6 +19,7 @@ from k8sim.api.validation.meta import check_metadata
 from k8sim.api.validation.updates import check_update
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.csi import CSINode, CSIStorageCapacity
 from k8sim_events.objects.devices import (
     DeviceClass,
     ResourceClaim,
@@ -83,6 +85,10 @@ def _check_body(obj: Manifest) -> Problems:
             yield from infrastructure.check_claim(obj.spec)
         case PersistentVolume():
             yield from infrastructure.check_volume(obj.spec)
+        case CSINode():
+            yield from csi.check_csi_node(obj)
+        case CSIStorageCapacity():
+            yield from csi.check_capacity(obj)
         case DeviceClass():
             yield from devices.check_selectors("spec.selectors", obj.spec.selectors)
         case ResourceSlice():

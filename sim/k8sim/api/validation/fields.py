@@ -5,6 +5,8 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
+from k8sim_events.objects.quantity import same_by_value
+
 T = TypeVar("T")
 Problems: TypeAlias = Iterator[str]
 """Each reads `<path>: <kind of problem>: <detail>`."""
@@ -60,5 +62,5 @@ def unique(path: str, value: str, seen: set[str]) -> Problems:
 
 
 def immutable(path: str, new: object, old: object) -> Problems:
-    if new != old:
+    if not same_by_value(new, old):
         yield bad(path, new, "field is immutable")

@@ -6,14 +6,16 @@ import msgspec
 from msgspec.structs import replace
 
 from k8sim.api.pod_defaults import with_containers
+from k8sim.api.validation.csi import check_csi_update
 from k8sim.api.validation.fields import Problems, bad, barred, immutable, indexed
 from k8sim_events.objects.batch import Job
+from k8sim_events.objects.csi import CSIDriver, CSINode, CSIStorageCapacity
 from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate, ResourceSlice
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.placement import Affinity, NodeSelectorTerm
 from k8sim_events.objects.pod import Pod, PodSpec, PodTemplate
 from k8sim_events.objects.policy import PriorityClass, ResourceQuota, RuntimeClass
-from k8sim_events.objects.quantity import millis
+from k8sim_events.objects.quantity import millis, same_by_value
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, StorageClass
 from k8sim_events.objects.workloads import DaemonSet, Deployment, ReplicaSet, StatefulSet
 
@@ -78,12 +80,14 @@ def check_update(new: Manifest, old: Any) -> Problems:
             yield from immutable("spec.driver", new.spec.driver, old.spec.driver)
             yield from immutable("spec.pool.name", new.spec.pool.name, old.spec.pool.name)
             yield from immutable("spec.nodeName", new.spec.node_name, old.spec.node_name)
+        case CSIDriver() | CSINode() | CSIStorageCapacity():
+            yield from check_csi_update(new, old)
         case PersistentVolumeClaim():
             yield from _check_claim(new, old)
 
 
 def _differ(new: S, old: S, *apart_from: str) -> bool:
-    return replace(new, **{name: getattr(old, name) for name in apart_from}) != old
+    return not same_by_value(replace(new, **{name: getattr(old, name) for name in apart_from}), old)
 
 
 def _check_pod(new: PodSpec, old: PodSpec) -> Problems:
@@ -158,7 +162,7 @@ def _check_job(job: Job, before: Job) -> Problems:
         steered = (*_PLACEMENT, "tolerations", "scheduling_gates")
         spec = replace(template.spec, **{n: getattr(new.template.spec, n) for n in steered})
         template = PodTemplate(new.template.metadata, spec)
-    if new.template != template:  # upstream prints the whole template here
+    if not same_by_value(new.template, template):  # upstream prints the whole template here
         yield "spec.template: Invalid value: {...}: field is immutable"
     for field, now, was in (
         ("completionMode", new.completion_mode, old.completion_mode),
