@@ -48,6 +48,8 @@ class _Set(Revisioned[DaemonSet, str]):
         self.unavailable: set[str] = set()
         self.unserved: set[str] = set()  # both desired and unavailable
         self.surging: set[str] = set()
+        self.spare: set[str] = set()  # not desired, yet with a pod that works
+        self.left_over: OrderedDict[str, LivePod] = OrderedDict()  # old, where no surge may start
         self.replaceable: OrderedDict[str, LivePod] = OrderedDict()
         self.to_create: OrderedDict[str, int] = OrderedDict()
         self.to_delete: OrderedDict[str, list[tuple[LivePod, int]]] = OrderedDict()
@@ -123,7 +125,9 @@ class DaemonSetController(RevisionedController[_Set, str]):
             replaceable = item.rolling and old_works
         else:  # the old pod goes once the new one works
             create = start and not new and not old_works
-            old_goes = bool(old and new and (new_works or not old.ready))
+            old_goes = (
+                bool(old and (new_works or not old.ready)) if new else not (start or old_works)
+            )
             replaceable = start and not new and old_works
         if old and old_goes:
             doomed.append((old, 0))
@@ -135,6 +139,8 @@ class DaemonSetController(RevisionedController[_Set, str]):
         _keep(item.unserved, place, start and not works)
         _keep(item.unavailable, place, (start or pods) and not works)
         _keep(item.surging, place, old and new and not new_works)
+        _keep(item.spare, place, works and not start)
+        _file(item.left_over, place, old if surges and old_works and not (start or new) else None)
         _file(item.replaceable, place, old if replaceable else None)
         _file(item.to_create, place, item.to_create.get(place, cause) if create else None)
         _file(item.to_delete, place, doomed or None)
@@ -156,6 +162,8 @@ class DaemonSetController(RevisionedController[_Set, str]):
             deletions += [(pod, item.rollout) for _, pod in chosen]
         else:
             creations += [(node, item.rollout) for node, _ in chosen]
+            surplus = max(0, len(item.spare) - len(item.unserved))  # available beyond the desired
+            deletions += [(pod, 0) for pod in islice(item.left_over.values(), surplus)]
         yield from self.slow_start(item, creations, lambda pair: self._create(item, *pair))
         yield from self.at_once(item, deletions, lambda pair: self._delete(item, *pair))
 
