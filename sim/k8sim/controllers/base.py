@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from k8sim.api import Api
 from k8sim.engine import Client, Process, Simulation, WorkQueue
-from k8sim_events.durations import MINUTE
+from k8sim_events.durations import LONGEST, MINUTE
 from k8sim_events.facts import Event
 from k8sim_events.facts.objects import (
     ConditionChanged,
@@ -39,7 +39,7 @@ class Tracked(Generic[T]):
         self.deleted = False
         self.changed_by = born
         """The latest change to its spec."""
-        self.events_spent_until = 0
+        self.events_spent_until = -LONGEST
 
 
 N = TypeVar("N", bound=Tracked[Any])

@@ -57,6 +57,7 @@ class JobController(PodOwnerController[Tally]):
         if job.outcome or not self._is_simulated(job, cause):
             return
         if job.status.start_time is None and not job.spec.suspend and not job.holds("Suspended"):
+            item.head_start = self.sim.head_start
             item.started_by = self.sim.emit(item.ref, JobStarted(), item.changed_by)
         self._resize(item)
         counted = self._count(item)

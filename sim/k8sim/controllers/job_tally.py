@@ -13,7 +13,7 @@ from k8sim.controllers.job_indexes import (
 from k8sim.controllers.job_policy import judge
 from k8sim.controllers.pod_owner import PodOwner
 from k8sim.engine.periods import BackOff
-from k8sim_events.durations import MINUTE, SECOND
+from k8sim_events.durations import LONGEST, MINUTE, SECOND
 from k8sim_events.facts.jobs import JobPodCounted
 from k8sim_events.objects.batch import Job
 from k8sim_events.state import LivePod, State
@@ -57,7 +57,8 @@ class Tally(PodOwner[Job]):
         """By index: counted failures, ignored failures, and the cause of the last."""
         self.restarts: dict[int, int] = {}
         self.failures_in_a_row = 0
-        self.not_before = 0
+        self.not_before = -LONGEST
+        self.head_start = 0
         self.doomed = ""
         """Why the pod failure policy fails the Job."""
 
@@ -96,7 +97,7 @@ class Tally(PodOwner[Job]):
         """Take in how a pod ended. None for an index that is settled already."""
         index, indexes, spec = self.index_of(pod), self.indexes, self.obj.spec
         if pod.phase == "Succeeded":
-            self.failures_in_a_row = self.not_before = 0
+            self.failures_in_a_row, self.not_before = 0, -LONGEST
             if indexes:
                 if index is None or indexes.settled(index):
                     return None
@@ -128,7 +129,7 @@ class Tally(PodOwner[Job]):
         seconds, start = self.obj.spec.active_deadline_seconds, self.obj.status.start_time
         if seconds is None or start is None or self.obj.spec.suspend:
             return None
-        return state.time_of(start) + seconds * SECOND
+        return state.time_of(start) + self.head_start + seconds * SECOND
 
     def decide(self, state: State, now: int) -> Decision | None:
         """In the order of upstream's syncJob."""

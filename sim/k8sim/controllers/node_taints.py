@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from k8sim.engine import Client, Process, Simulation, WorkQueue
-from k8sim_events.durations import MILLISECOND, SECOND
+from k8sim_events.durations import LONGEST, MILLISECOND, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import (
     NodeConditionChanged,
@@ -76,7 +76,7 @@ class _Zone:
     unready: set[str] = field(default_factory=set)
     waiting: dict[str, int] = field(default_factory=dict)
     """Nodes due for their taint, in order, each with the event that made it so."""
-    token_at: int = 0
+    token_at: int = -LONGEST
 
 
 class NoExecuteTaints:

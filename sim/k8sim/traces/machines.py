@@ -56,7 +56,7 @@ class Machines:
 
     def start(self) -> None:
         for fail in self._early:
-            fail()
+            self._sim.after_anyway(-self._sim.now, fail)  # at 0s, after any warm-up
 
     def lay_over(self, machines: list[str]) -> None:
         """Deal each selected node, also one that joins later, the history of a random machine."""
@@ -138,4 +138,4 @@ class Machines:
 
     def _later(self, delay: int | None, call: Callable[[], None]) -> None:
         if delay is not None:
-            self._sim.after_anyway(delay, call)
+            self._sim.after_anyway(delay + self._sim.head_start, call)
