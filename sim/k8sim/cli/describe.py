@@ -4,11 +4,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from k8sim.cli.reading import DEFAULT_SCOPE, Scope, SelectorOption, show
+from k8sim.cli.reading import DEFAULT_SCOPE, KindOrName, Scope, SelectorOption, show
 
 
 def describe(
-    *what: str,
+    *what: KindOrName,
     selector: SelectorOption = "",
     show_events: Annotated[bool, Parameter(negative="--no-show-events")] = True,
     scope: Scope = DEFAULT_SCOPE,

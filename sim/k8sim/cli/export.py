@@ -6,12 +6,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from k8sim.cli.completion import tables
 from k8sim.cli.options import DEFAULT_STORE, RunOption, StoreOption, open_log
 from k8sim_events.errors import InputError
 
 
 def export(
-    table: str,
+    table: Annotated[str, Parameter(completer=tables)],
     /,
     *,
     out: Path | None = None,

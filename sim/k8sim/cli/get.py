@@ -5,12 +5,19 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from k8sim.cli.reading import DEFAULT_SCOPE, NoHeadersOption, Scope, SelectorOption, show
+from k8sim.cli.reading import (
+    DEFAULT_SCOPE,
+    KindOrName,
+    NoHeadersOption,
+    Scope,
+    SelectorOption,
+    show,
+)
 from k8sim_events.errors import InputError
 
 
 def get(
-    *what: str,
+    *what: KindOrName,
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     selector: SelectorOption = "",
     field_selector: Annotated[str, Parameter(show_default=False)] = "",

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -10,9 +11,13 @@ from k8sim_events.durations import format_duration
 if TYPE_CHECKING:
     from k8sim_events.store import Log
 
+    _Location = str
+else:
+    _Location = str | Path  # it is read as text, which keeps a URL whole, and completed as a file
+
 DEFAULT_STORE = "k8sim.db"
 
-StoreOption = Annotated[str, Parameter(help="A path, or an SQLAlchemy URL.")]
+StoreOption = Annotated[_Location, Parameter(help="A path, or an SQLAlchemy URL.")]
 RunOption = Annotated[int | None, Parameter(help="Which run of the store; by default the latest.")]
 AtOption = Annotated[
     str | None, Parameter(help="A simulated time, such as 45s or 1h30m; by default the end.")

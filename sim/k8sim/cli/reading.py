@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from k8sim.cli.completion import kinds
 from k8sim.cli.options import DEFAULT_STORE, AtOption, RunOption, StoreOption, open_log
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 SelectorOption = Annotated[
     str, Parameter(alias="-l", show_default=False, help="A label selector: app=web,tier in (a,b).")
 ]
+KindOrName = Annotated[str, Parameter(completer=kinds)]
 NoHeadersOption = Annotated[bool, Parameter(help="Leave out the line of headings.")]
 
 

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from k8sim.cli.completion import trace_formats
 from k8sim.cli.options import DEFAULT_STORE, SeedOption, StoreOption
 from k8sim.cli.printing import print_json
 from k8sim_events.errors import InputError
 
 
 def replay(
-    format: str,
+    format: Annotated[str, Parameter(completer=trace_formats)],
     /,
     *files: Path,
     store: StoreOption = DEFAULT_STORE,
