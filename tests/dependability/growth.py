@@ -4,7 +4,7 @@ import resource
 import sys
 import tempfile
 
-from k8sim.runner import simulate
+from k8sim.runs import play
 from k8sim.scenario.load import load_inputs
 from k8sim_events.durations import DAY
 from tests.support import deployment, node, obj, template
@@ -17,17 +17,21 @@ CLUSTER = [
 ]
 
 
-def report(sim, days):
-    def show():
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-        print(f"day {sim.now // DAY}: {sim.seq:,} events, at most {peak} MiB so far", flush=True)
+def show(stage):
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    print(f"{stage}: at most {peak} MiB so far", flush=True)
 
+
+def watch(sim, days):
     for tenth in range(1, 11):
-        sim.after_anyway(days * DAY * tenth // 10, show)
+        time = days * DAY * tenth // 10
+        sim.after_anyway(time, lambda: show(f"day {sim.now // DAY}, {sim.seq:,} events"))
 
 
 if __name__ == "__main__":
     length = int(sys.argv[1]) if sys.argv[1:] else 30
     inputs = load_inputs({"until": f"{length}d", "cluster": CLUSTER})
     with tempfile.TemporaryDirectory() as scratch:
-        simulate(inputs, store=f"{scratch}/k8sim.db", observe=lambda sim: report(sim, length))
+        run = play(inputs, 0, f"{scratch}/k8sim.db", lambda sim: watch(sim, length))
+        print(run.summary(brief=True))
+        show("the summary")

@@ -1,48 +1,59 @@
 """The parts of the summary that come from tables."""
 
+from functools import partial
 from typing import TypeVar
 
 import msgspec
 import polars as pl
 
-from k8sim_events.analysis.availability import figures
-from k8sim_events.analysis.replicas import Minimum, counts
-from k8sim_events.analysis.rollouts import courses
-from k8sim_events.analysis.run import Run
-from k8sim_events.analysis.source import ref_parts
-from k8sim_events.analysis.spells import OPEN
-from k8sim_events.analysis.summary import JobResult, LoadResult, UnfinishedRollout, WorkloadResult
+from k8sim_events.analysis import jobs, load, rollouts, uptime
+from k8sim_events.analysis.replicas import Minimum
+from k8sim_events.analysis.source import Source, ref_parts, shared
+from k8sim_events.analysis.stretches import decided_in, gather
+from k8sim_events.analysis.summary import (
+    Digest,
+    JobResult,
+    LoadResult,
+    UnfinishedRollout,
+    WorkloadResult,
+)
 from k8sim_events.facts.autoscaling import LoadShared
 from k8sim_events.facts.objects import ObjectCreated
 
 T = TypeVar("T", bound=msgspec.Struct)
-_WORKLOAD = ["kind", "namespace", "name"]
+_NOTHING = pl.DataFrame()
 
 
-def workloads(run: Run, minimum: Minimum) -> list[WorkloadResult]:
+def digest(source: Source, minimum: Minimum, most_jobs: int | None) -> Digest:
+    figures, dips, loads, worst, outcomes = _gathered(source, minimum, most_jobs)
+    return Digest(
+        _workloads(uptime.combined(source, figures, dips)),
+        _loads(loads) if len(loads) else [],
+        _records(_worst_first(worst, most_jobs), JobResult) if len(worst) else [],
+        dict(outcomes.group_by("outcome").sum().sort("outcome").rows()) if len(outcomes) else {},
+        _rollouts(source),
+    )
+
+
+@shared
+def _gathered(source: Source, minimum: Minimum, most_jobs: int | None) -> list[pl.DataFrame]:
+    return gather(source, *uptime.parts(minimum), _spans, partial(_worst, most_jobs), _outcomes)
+
+
+def _workloads(found: uptime.Uptime) -> list[WorkloadResult]:
     blame = (
-        run.outages(minimum)
-        .group_by(*_WORKLOAD, "root_cause")
+        found.outages.group_by("workload", "root_cause")
         .agg(pl.sum("length"), pl.min("start"), outages=pl.len())
         .sort("length", "start", descending=[True, False])
-        .group_by(_WORKLOAD)
+        .group_by("workload")
         .agg(pl.first("root_cause"), pl.sum("outages"))
     )
-    at_end = (
-        counts(run.source)
-        .filter(pl.col("end") == OPEN)
-        .select("workload", serving_at_end="serving", desired_at_end="desired")
-    )
-    lacking = pl.col("desired_at_end") - pl.col("serving_at_end")
-    table = (
-        figures(run.source, minimum)
-        .with_columns(*ref_parts("workload"), availability=1 - pl.col("unavailable"))
-        .join(blame, on=_WORKLOAD, how="left", nulls_equal=True)
-        .join(at_end, on="workload", how="left")
-        .with_columns(
-            pl.col("outages", "serving_at_end", "desired_at_end").fill_null(0),
-            down_seconds=_seconds("downtime"),
-        )
+    table = found.workloads.join(blame, on="workload", how="left").with_columns(
+        *ref_parts("workload"),
+        pl.col("outages").fill_null(0),
+        serving_at_end="serving",
+        desired_at_end="desired",
+        down_seconds=_seconds("downtime"),
     )
     # A Service mostly repeats the workload behind it, so it is shown only if it has news.
     service = pl.col("kind") == "Service"
@@ -52,39 +63,56 @@ def workloads(run: Run, minimum: Minimum) -> list[WorkloadResult]:
     )
     table = pl.concat([table.filter(~service), news]).sort(
         "downtime",
-        lacking > 0,
-        "capacity",
-        *_WORKLOAD,
+        pl.col("desired") > pl.col("serving"),
+        pl.col("capacity").round(12),
+        "kind",
+        "namespace",
+        "name",
         descending=[True, True, False, False, False, False],
         nulls_last=True,
     )
     return _records(table, WorkloadResult)
 
 
-def loads(run: Run) -> list[LoadResult]:
+def _spans(source: Source) -> pl.DataFrame:
+    return load.spans(source) if len(source.read(LoadShared)) else _NOTHING
+
+
+def _loads(spans: pl.DataFrame) -> list[LoadResult]:
     """The worst served first."""
-    if run.source.read(LoadShared).is_empty():
-        return []
-    table = run.requests().sort("unserved", descending=True, maintain_order=True)
+    table = load.totals(spans).sort("unserved", descending=True, maintain_order=True)
     return _records(table.with_columns(short_seconds=_seconds("short_for")), LoadResult)
 
 
-def jobs(run: Run) -> list[JobResult]:
-    """The failed first, then the unfinished, and then the slowest."""
-    if not run.source.read(ObjectCreated, "subject")["subject"].str.starts_with("Job/").any():
-        return []
-    outcome = pl.col("outcome")
-    table = run.jobs().sort(
-        outcome == "failed", outcome == "running", "length", descending=True, maintain_order=True
+@shared
+def _jobs(source: Source) -> pl.DataFrame | None:
+    if not source.read(ObjectCreated, "subject")["subject"].str.starts_with("Job/").any():
+        return None
+    table = jobs.careers(source).filter(decided_in(source, "end"))
+    return table.select(
+        "namespace", "name", "outcome", "reason", "born", seconds=_seconds("length")
     )
-    return _records(table.with_columns(seconds=_seconds("length")), JobResult)
 
 
-def rollouts(run: Run) -> list[UnfinishedRollout]:
+def _worst(most: int | None, source: Source) -> pl.DataFrame:
+    return _NOTHING if (table := _jobs(source)) is None else _worst_first(table, most)
+
+
+def _outcomes(source: Source) -> pl.DataFrame:
+    return _NOTHING if (table := _jobs(source)) is None else table["outcome"].value_counts()
+
+
+def _worst_first(table: pl.DataFrame, most: int | None) -> pl.DataFrame:
+    """The failed first, then the unfinished, and then the slowest."""
+    outcome = pl.col("outcome")
+    order = outcome == "failed", outcome == "running", "seconds", -pl.col("born")
+    return table.sort(order, descending=True).slice(0, most)
+
+
+def _rollouts(source: Source) -> list[UnfinishedRollout]:
     table = (
-        courses(run.source)
+        rollouts.outcomes(source)
         .filter(pl.col("outcome").is_in(["stalled", "in progress"]))
-        .with_columns(*ref_parts("subject"), run.source.time("start"), run.source.time("stalled"))
         .sort("stalled", nulls_last=True, maintain_order=True)
         .with_columns(started_seconds=_seconds("start"), stalled_seconds=_seconds("stalled"))
     )

@@ -6,6 +6,7 @@ from k8sim_events.analysis import lives, machines
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
 from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts, type_name
 from k8sim_events.analysis.spells import OPEN
+from k8sim_events.analysis.stretches import excerpt
 from k8sim_events.facts.containers import PodDisplaced
 from k8sim_events.facts.nodes import DrainCompleted, DrainFailed, DrainStarted
 from k8sim_events.facts.pods import (
@@ -18,10 +19,14 @@ from k8sim_events.facts.pods import (
 )
 from k8sim_events.facts.policy import EvictionRefused
 
+_OF_DRAINS = (DrainStarted, DrainCompleted, DrainFailed)
+_MOVES = (EvictionRefused, PodTerminating)
+
 
 def drains(source: Source) -> pl.DataFrame:
+    source = _concerning_drains(source)
     events = decode(
-        source.read((DrainStarted, DrainCompleted, DrainFailed), "type", "subject", "data"),
+        source.read(_OF_DRAINS, "type", "subject", "data"),
         pods=pl.Int64,
         message=pl.String,
     ).with_columns(node=ref_parts("subject")[2])
@@ -55,9 +60,16 @@ def drains(source: Source) -> pl.DataFrame:
     )
 
 
+def _concerning_drains(source: Source) -> Source:
+    by_kubectl = pl.col("data").str.contains('"kubectl"', literal=True)
+    moves = excerpt(source, is_a(EvictionRefused, PodEvicted) | (is_a(*_MOVES) & by_kubectl))
+    pods = moves.read(_MOVES, "born")["born"]
+    return excerpt(source, is_a(*_OF_DRAINS) | pl.col("born").is_in(pods.implode()))
+
+
 def _obstacles(source: Source, spells: pl.DataFrame) -> pl.DataFrame:
     """What came of the pods that each drain, known by its `start`, tried to move."""
-    events = source.read((EvictionRefused, PodTerminating), "type", "born", "node", "data")
+    events = source.read(_MOVES, "type", "born", "node", "data")
     # With --disable-eviction, a drain deletes.
     events = decode(events.join(spells, on="node", how="semi"), budget=pl.String, by=pl.String)
     tried = (

@@ -14,6 +14,7 @@ from k8sim_events.analysis.source import (
     struct,
     type_name,
 )
+from k8sim_events.analysis.spells import OPEN
 from k8sim_events.facts.jobs import JobCompleted, JobFailed, JobFinished, JobPodCounted
 from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted
 
@@ -22,6 +23,11 @@ _CONDITIONS = pl.List(struct(type=pl.String, status=pl.String))
 
 
 def jobs(source: Source) -> pl.DataFrame:
+    return careers(source).drop("born", "end")
+
+
+def careers(source: Source) -> pl.DataFrame:
+    """The table, with the events between which each Job ran: `born` and `end`."""
     types = (ObjectCreated, JobPodCounted, JobFinished, ObjectDeleted)
     events = source.read(types, "type", "subject", "born", "data")
     events = decode(
@@ -68,5 +74,7 @@ def jobs(source: Source) -> pl.DataFrame:
             "reason",
             "succeeded",
             "failed",
+            "born",
+            pl.col("end").fill_null(OPEN),
         )
     )

@@ -9,6 +9,7 @@ from k8sim_events.analysis.source import (
     decode,
     is_a,
     ref_parts,
+    shapes,
     shared,
 )
 from k8sim_events.analysis.spells import OPEN, until_next
@@ -113,6 +114,5 @@ def readiness(source: Source) -> pl.DataFrame:
 @shared
 def requests(source: Source) -> pl.DataFrame:
     """`pod`, `priority`, `cpu_millis`, `memory_bytes`, and all `requests` as JSON."""
-    shapes = source.log.shapes()
     pods = creations(source).select("pod", id="shape")
-    return pods.join(shapes, on="id", how="left", maintain_order="left").drop("id")
+    return pods.join(shapes(source), on="id", how="left", maintain_order="left").drop("id")

@@ -17,7 +17,7 @@ def load(source: Source) -> pl.DataFrame:
         rate=pl.Float64,
         served=pl.Float64,
         pods=pl.Int64,
-    ).with_columns(source.time_us("seq").alias("time_us"))
+    ).with_columns(source.measured_us("seq").alias("time_us"))
     until = pl.col("time_us").shift(-1, fill_value=source.end_us).over("workload")
     last = pl.col("workload").is_last_distinct()
     return (
@@ -37,10 +37,15 @@ def load(source: Source) -> pl.DataFrame:
 
 
 def requests(source: Source) -> pl.DataFrame:
+    return totals(spans(source))
+
+
+def spans(source: Source) -> pl.DataFrame:
+    """Sums and extremes for each workload, which `totals` can take from several stretches."""
     seconds = pl.col("length").dt.total_microseconds() / SECOND
     return (
         load(source)
-        .group_by(_WORKLOAD, maintain_order=True)
+        .group_by(_WORKLOAD)
         .agg(
             requests=(pl.col("rate") * seconds).sum(),
             unserved=(pl.col("unserved") * seconds).sum(),
@@ -48,7 +53,22 @@ def requests(source: Source) -> pl.DataFrame:
             peak_rate=pl.max("rate"),
             fewest_serving=pl.min("serving"),
             most_serving=pl.max("serving"),
-            mean_serving=ratio((pl.col("serving") * seconds).sum(), seconds.sum()),
+            pod_seconds=(pl.col("serving") * seconds).sum(),
+            seconds=seconds.sum(),
         )
+    )
+
+
+def totals(sums: pl.DataFrame) -> pl.DataFrame:
+    return (
+        sums.group_by(_WORKLOAD)
+        .agg(
+            pl.sum("requests", "unserved", "short_for"),
+            pl.max("peak_rate"),
+            pl.min("fewest_serving"),
+            pl.max("most_serving"),
+            mean_serving=ratio(pl.sum("pod_seconds"), pl.sum("seconds")),
+        )
+        .sort(pl.concat_str(_WORKLOAD, separator="/"))
         .with_columns(served_share=1 - ratio(pl.col("unserved"), pl.col("requests")))
     )

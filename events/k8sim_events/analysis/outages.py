@@ -13,7 +13,7 @@ STAGES = ("detection", "eviction_wait", "scheduling", "startup")
 @shared
 def outages(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
     down = replicas.judged(source, minimum).filter("down")
-    found = _stretches(source, down)
+    found = joined(dips(source, down))
     found = _staged(source, _with_detection(source, found, down))
     first = (
         lives.turns(source)
@@ -38,18 +38,22 @@ def outages(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
     )
 
 
-def _stretches(source: Source, down: pl.DataFrame) -> pl.DataFrame:
-    """A dip that takes no time is no outage, and a respite that takes none does not end one."""
-    spells = (
+def dips(source: Source, down: pl.DataFrame) -> pl.DataFrame:
+    """The spells in which a `workload` is `down`. One that takes no time is no outage."""
+    return (
         merged(down, "workload")
-        .with_columns(start_us=source.time_us("start"), end_us=source.time_us("end"))
+        .with_columns(start_us=source.measured_us("start"), end_us=source.measured_us("end"))
         .filter(pl.col("end_us") > pl.col("start_us"))
     )
+
+
+def joined(spells: pl.DataFrame) -> pl.DataFrame:
+    """`dips`, in order, as outages. A respite that takes no time does not end one."""
     anew = (pl.col("workload") != pl.col("workload").shift()) | (
         pl.col("start_us") > pl.col("end_us").shift()
     )
     return spells.group_by("workload", outage=anew.fill_null(True).cum_sum()).agg(
-        pl.min("start", "start_us"), pl.max("end", "end_us")
+        pl.first("start", "start_us"), pl.last("end", "end_us")
     )
 
 

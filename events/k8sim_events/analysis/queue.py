@@ -5,6 +5,7 @@ import polars as pl
 from k8sim_events.analysis import lives, pods
 from k8sim_events.analysis.source import Source, duration, shared
 from k8sim_events.analysis.spells import OPEN, add_up, changes_only, stack, timed
+from k8sim_events.analysis.stretches import decided_in
 from k8sim_events.errors import InputError
 from k8sim_events.facts.pods import PodUnschedulable
 from k8sim_events.facts.run import ClockStarted
@@ -44,18 +45,26 @@ def queue(source: Source) -> pl.DataFrame:
 def waits(source: Source, by: str) -> pl.DataFrame:
     if by not in _GROUPS:
         raise InputError(f"waits cannot be grouped by {by!r}; choose from {', '.join(_GROUPS)}")
+    return spread(_waits(source), by)
+
+
+def decided(source: Source) -> pl.DataFrame:
+    """The waits that are a stretch's to report, for `spread` over the cluster."""
+    return _waits(source).filter(decided_in(source, "end")).select("wait", "bound", "end")
+
+
+def spread(waited: pl.DataFrame, by: str) -> pl.DataFrame:
     wait = pl.col("wait")
-    spread = {f"p{n}": wait.quantile(n / 100, "equiprobable") for n in (50, 90, 99)}
+    ranks = {f"p{n}": wait.quantile(n / 100, "equiprobable") for n in (50, 90, 99)}
     return (
-        _waits(source)
-        .with_columns(cluster=pl.lit("all"))
+        waited.with_columns(cluster=pl.lit("all"))
         .group_by(by)
         .agg(
             pods=pl.len().cast(pl.Int64),
             bound=pl.sum("bound").cast(pl.Int64),
             still_waiting=_WAITING.sum().cast(pl.Int64),
             mean=duration(wait.mean().round()),
-            **{name: duration(value) for name, value in spread.items()},
+            **{name: duration(value) for name, value in ranks.items()},
             longest=duration(wait.max()),
         )
         .sort(by)

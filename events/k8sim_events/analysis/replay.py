@@ -5,49 +5,63 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from k8sim_events.analysis import lives
+from k8sim_events.analysis import lives, queue, resources
+from k8sim_events.analysis.nodes import nodes
 from k8sim_events.analysis.replay_summary import Distance, ReplayResult, TraceResult, Waits
-from k8sim_events.analysis.run import Run
-from k8sim_events.analysis.source import decode, ratio
+from k8sim_events.analysis.source import Source, decode, is_a, ratio
+from k8sim_events.analysis.stretches import excerpt, gather
 from k8sim_events.durations import HOUR, SECOND
 from k8sim_events.facts import Event
-from k8sim_events.facts.nodes import NodeFailed
+from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeJoined, NodeRecovered
 from k8sim_events.facts.pods import PodFinished
 from k8sim_events.facts.traces import RecordingCompared, RowsDropped, TraceLoaded, WorkLost
 
 
-def replay_result(run: Run, told: Sequence[Event]) -> ReplayResult:
+def replay_result(source: Source, told: Sequence[Event]) -> ReplayResult:
     """`told` holds the run's TraceLoaded, RowsDropped and RecordingCompared events."""
-    source = run.source
-    nodes = run.nodes()
+    of_nodes = excerpt(source, is_a(NodeJoined, NodeDeleted, NodeFailed, NodeRecovered))
+    table = nodes(of_nodes)
     present = _seconds("deleted").fill_null(source.end_us / SECOND) - _seconds("joined")
-    created = lives.creations(source)
-    ends = decode(source.read(PodFinished, "data"), exit_code=pl.Int64)
+    names, tallies, waits, integrals = gather(
+        source, _names, _tallies, queue.decided, lambda each: resources.integrals(each, "cluster")
+    )
+    shares = resources.shares(integrals, "cluster")["resource", "requested"].drop_nulls()
+    return ReplayResult(
+        traces=[_trace(event, told) for event in told if isinstance(event, TraceLoaded)],
+        nodes=len(table),
+        node_outages=len(of_nodes.read(NodeFailed)),
+        nodes_removed=table["deleted"].count(),
+        node_time_down=table.select(ratio(_seconds("downtime").sum(), present.sum())).item() or 0,
+        tasks=names.n_unique(),
+        submissions=len(names),
+        waits=_waits(waits),
+        utilisation=dict(shares.iter_rows()),
+        **tallies.sum().row(0, named=True),
+    )
+
+
+def _names(source: Source) -> pl.DataFrame:
+    """Of each pod that was submitted, as 64 bits."""
+    created = lives.creations(source).filter(pl.col("pod") >= source.first_seq)
+    return created.select(pl.concat_str("namespace", "name", separator="/").hash())
+
+
+def _tallies(source: Source) -> pl.DataFrame:
+    own = pl.col("seq") >= source.first_seq
+    ends = decode(source.read(PodFinished, "data").filter(own), exit_code=pl.Int64)
     losses = decode(
-        source.read(WorkLost, "data"),
+        source.read(WorkLost, "data").filter(own),
         ran_us=pl.Float64,
         cpu_millis=pl.Float64,
         gpu_millis=pl.Float64,
         requeued=pl.Boolean,
     )
-    lost = losses.select(
-        (pl.col("cpu_millis", "gpu_millis") * pl.col("ran_us")).sum() / HOUR / 1000
-    )
-    shares = run.utilisation("cluster")["resource", "requested"].drop_nulls()
-    return ReplayResult(
-        traces=[_trace(event, told) for event in told if isinstance(event, TraceLoaded)],
-        nodes=len(nodes),
-        node_outages=len(source.read(NodeFailed)),
-        nodes_removed=nodes["deleted"].count(),
-        node_time_down=nodes.select(ratio(_seconds("downtime").sum(), present.sum())).item() or 0,
-        tasks=created.n_unique(["namespace", "name"]),
-        submissions=len(created),
-        completed=len(ends.filter(exit_code=0)),
-        waits=_waits(run),
-        utilisation=dict(shares.iter_rows()),
-        requeued=len(losses.filter("requeued")),
-        lost_cpu_hours=lost["cpu_millis"].item(),
-        lost_gpu_hours=lost["gpu_millis"].item(),
+    hours = pl.col("ran_us") / HOUR / 1000
+    return losses.select(
+        completed=pl.lit(len(ends.filter(exit_code=0)), pl.Int64),
+        requeued=pl.sum("requeued"),
+        lost_cpu_hours=(pl.col("cpu_millis") * hours).sum(),
+        lost_gpu_hours=(pl.col("gpu_millis") * hours).sum(),
     )
 
 
@@ -64,9 +78,11 @@ def _trace(loaded: TraceLoaded, told: Sequence[Event]) -> TraceResult:
     return TraceResult(loaded.format, files, loaded.scale, loaded.rate, dict(dropped), distance)
 
 
-def _waits(run: Run) -> Waits | None:
+def _waits(waits: pl.DataFrame) -> Waits | None:
     spread = _seconds("mean", "p50", "p90", "p99", "longest")
-    table = run.waits("cluster").select("pods", "still_waiting", spread.name.suffix("_seconds"))
+    table = queue.spread(waits, "cluster").select(
+        "pods", "still_waiting", spread.name.suffix("_seconds")
+    )
     return Waits(**table.row(0, named=True)) if len(table) else None
 
 

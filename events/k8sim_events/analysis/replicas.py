@@ -40,13 +40,14 @@ def counts(source: Source) -> pl.DataFrame:
     return sums.with_columns(desired=desired).drop("loose", "expects")
 
 
+@shared
 def judged(source: Source, minimum: Minimum) -> pl.DataFrame:
     """`counts` with each workload's `minimum`, and whether it is `down`."""
     sums = counts(source)
     if isinstance(minimum, Mapping):
-        needed = pl.col("workload").replace_strict(
-            _by_ref(minimum, sums["workload"].unique().to_list()), default=1, return_dtype=pl.Int64
-        )
+        refs = source.so_far("workloads", sums.select("workload").unique())["workload"].unique()
+        stated = _by_ref(minimum, refs.to_list(), complete=source.last)
+        needed = pl.col("workload").replace_strict(stated, default=1, return_dtype=pl.Int64)
     else:
         needed = pl.lit(_checked(minimum), pl.Int64)
     down = (pl.col("desired") > 0) & (pl.col("serving") < needed)
@@ -63,12 +64,12 @@ def replicas(source: Source) -> pl.DataFrame:
     )
 
 
-def _by_ref(minimum: Mapping[str, int], refs: list[str]) -> dict[str, int]:
+def _by_ref(minimum: Mapping[str, int], refs: list[str], complete: bool) -> dict[str, int]:
     """Keys are `web`, `deploy/web`, `shop/web` or `Deployment/shop/web`. Later keys win."""
     found: dict[str, int] = {}
     for key, count in minimum.items():
         named = [ref for ref in refs if names(key, ref)]
-        if not named:
+        if complete and not named:
             raise InputError(
                 f"minimum: no workload is called {key!r}; write a name that availability() lists, "
                 "as web, deployment/web or Deployment/shop/web"

@@ -3,7 +3,7 @@
 import polars as pl
 
 from k8sim_events.analysis import lives, machines
-from k8sim_events.analysis.source import Source, decode, duration, ratio, shared
+from k8sim_events.analysis.source import Source, decode, duration, ratio, shapes, shared
 from k8sim_events.analysis.spells import (
     add_up,
     changes_only,
@@ -38,7 +38,23 @@ def resources(source: Source, by: str, resource: str) -> pl.DataFrame:
 
 def utilisation(source: Source, by: str) -> pl.DataFrame:
     """Shares of what was allocatable over the run, for each resource that a pod requests."""
-    return stack(*(_shares(source, by, name) for name in _names(source)))
+    return shares(integrals(source, by), machines.heading(by))
+
+
+def integrals(source: Source, by: str) -> pl.DataFrame:
+    """`_FIGURES` times microseconds, for each `resource` and group of nodes."""
+    return stack(*(_integrals(source, by, name) for name in _names(source)))
+
+
+def shares(sums: pl.DataFrame, key: str) -> pl.DataFrame:
+    return (
+        sums.group_by(key, "resource", maintain_order=True)
+        .agg(pl.col(_FIGURES).sum())
+        .with_columns(
+            ratio(pl.col(name), pl.col("allocatable")).alias(name) for name in _FIGURES[1:]
+        )
+        .drop("allocatable")
+    )
 
 
 def _names(source: Source) -> list[str]:
@@ -46,22 +62,13 @@ def _names(source: Source) -> list[str]:
     return list(dict.fromkeys([*_BASIC, *requested.sort()]))
 
 
-def _shares(source: Source, by: str, resource: str) -> pl.DataFrame:
+def _integrals(source: Source, by: str, resource: str) -> pl.DataFrame:
     key, steps = machines.heading(by), timed(source, _by_machine(source, resource))
     totals = steps.group_by("machine").agg(
         (pl.col(_FIGURES).cast(pl.Float64) * pl.col("length_us")).sum()
     )
-    return (
-        machines.grouped(source, totals, by)
-        .group_by(key)
-        .agg(pl.col(_FIGURES).sum())
-        .sort(key)
-        .select(
-            key,
-            resource=pl.lit(resource),
-            **{name: ratio(pl.col(name), pl.col("allocatable")) for name in _FIGURES[1:]},
-        )
-    )
+    groups = machines.grouped(source, totals, by).group_by(key).agg(pl.col(_FIGURES).sum())
+    return groups.sort(key).with_columns(resource=pl.lit(resource))
 
 
 def _unit(resource: str) -> str:
@@ -74,15 +81,16 @@ def _unit(resource: str) -> str:
 @shared
 def _requested(source: Source) -> pl.DataFrame:
     """The `requests` of each `shape`."""
-    shapes = source.log.shapes()
-    return shapes.select(pl.col("requests").str.json_decode(_AMOUNTS), shape="id")
+    if source.whole is not source:
+        return _requested(source.whole)
+    return shapes(source).select(pl.col("requests").str.json_decode(_AMOUNTS), shape="id")
 
 
 @shared
 def _stays(source: Source) -> pl.DataFrame:
     """Spells in which a `pod` of some `shape` holds room on a `machine`."""
-    shapes = lives.creations(source).select("pod", "shape").sort("pod")
-    return machines.stays(source).sort("pod").join(shapes, on="pod")
+    pods = lives.creations(source).select("pod", "shape").sort("pod")
+    return machines.stays(source).sort("pod").join(pods, on="pod")
 
 
 @shared
@@ -127,15 +135,15 @@ def _sums(source: Source, names: list[str]) -> pl.DataFrame:
         return pl.coalesce(pl.col("usage").map.get(name), f"requested {name}")
 
     where = ("machine", "start", "end")
-    shapes = _requested(source).select("shape", *(asked(n).alias(f"requested {n}") for n in names))
+    asks = _requested(source).select("shape", *(asked(n).alias(f"requested {n}") for n in names))
     parts = stack(
         *(
             machines.allocatable(source, name).rename({"allocatable": f"allocatable {name}"})
             for name in names
         ),
-        _stays(source).join(shapes, on="shape").drop("pod", "shape"),
+        _stays(source).join(asks, on="shape").drop("pod", "shape"),
         _runs(source)
-        .join(shapes, on="shape")
+        .join(asks, on="shape")
         .select(*where, *(used(name).alias(f"used {name}") for name in names)),
         machines.faults(source).filter(pl.col("fault") == "power").select(*where, dark=1),
     )

@@ -4,16 +4,39 @@ import polars as pl
 
 from k8sim_events.analysis import replicas, workloads
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts, type_name
+from k8sim_events.analysis.source import (
+    Source,
+    decode,
+    duration,
+    is_a,
+    ref_parts,
+    shared,
+    type_name,
+)
 from k8sim_events.analysis.spells import OPEN, add_up, stack, timed, until_next
+from k8sim_events.analysis.stretches import excerpt
 from k8sim_events.facts.objects import ObjectDeleted
 from k8sim_events.facts.run import ClockStarted
 from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, RolloutStarted
 
+_TYPES = (RolloutStarted, RolloutStalled, RolloutCompleted, ObjectDeleted)
+
 
 def rollouts(source: Source) -> pl.DataFrame:
-    spells = courses(source)
+    spells = _courses(source)
     spells = spells.join(_fewest_serving(source, spells), on="start", how="left").sort("start")
+    return _table(source, spells, "fewest_serving")
+
+
+@shared
+def outcomes(source: Source) -> pl.DataFrame:
+    """The table without `fewest_serving`, for which far less of a long log must be held."""
+    rolled = pl.col("subject").str.contains("^(Deployment|StatefulSet|DaemonSet)/")
+    source = excerpt(source, (is_a(*_TYPES) & rolled) | is_a(ClockStarted))
+    return _table(source, _courses(source))
+
+
+def _table(source: Source, spells: pl.DataFrame, *columns: str) -> pl.DataFrame:
     return with_roots(source, spells, "start").select(
         *ref_parts("subject"),
         "revision",
@@ -21,15 +44,14 @@ def rollouts(source: Source) -> pl.DataFrame:
         duration(source.time_us("end") - source.time_us("start")).alias("length"),
         "outcome",
         source.time("stalled"),
-        "fewest_serving",
+        *columns,
         *ROOT_COLUMNS,
     )
 
 
-def courses(source: Source) -> pl.DataFrame:
+def _courses(source: Source) -> pl.DataFrame:
     """A spell for each `revision` of a `subject`, in order, with `outcome` and `stalled`."""
-    types = (RolloutStarted, RolloutStalled, RolloutCompleted, ObjectDeleted)
-    events = decode(source.read(types, "type", "subject", "born", "data"), revision=pl.Int64)
+    events = decode(source.read(_TYPES, "type", "subject", "born", "data"), revision=pl.Int64)
     clock_started = source.read(ClockStarted)["seq"].min() or 0
     spells = (
         until_next(events.filter(~is_a(RolloutStalled)), "born")

@@ -9,7 +9,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from k8sim_events.analysis.summarize import summarize
-from k8sim_events.analysis.summary import Summary
+from k8sim_events.analysis.summary import SHOWN, Summary
 from k8sim_events.durations import format_duration
 from k8sim_events.errors import InputError
 from k8sim_events.state import State
@@ -74,11 +74,11 @@ class Run:
 
         return Source(self.log)
 
-    def summary(self, minimum: Minimum = 1) -> Summary:
-        """What went wrong, if anything, and why."""
+    def summary(self, minimum: Minimum = 1, *, brief: bool = False) -> Summary:
+        """What went wrong, if anything, and why. `brief` lists only the Jobs that its text does."""
         if self._final is None:
             self._final = self.log.state_at()
-        return summarize(self, self._final, minimum)
+        return summarize(self, self._final, minimum, SHOWN if brief else None)
 
     def at(self, time: str | timedelta | int | None = None) -> Cluster:
         """The cluster at a time such as `"45s"`, or in microseconds; by default, at the end."""
@@ -236,4 +236,4 @@ class Run:
 
     def _repr_html_(self) -> str:
         tables = ", ".join(f"<code>{name}()</code>" for name in TABLES)
-        return f"<pre>{escape(str(self.summary()))}</pre><p>Tables: {tables}</p>"
+        return f"<pre>{escape(str(self.summary(brief=True)))}</pre><p>Tables: {tables}</p>"

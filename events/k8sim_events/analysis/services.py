@@ -1,5 +1,6 @@
 """Services as workloads: the replicas that they want, and where their requests go."""
 
+import numpy as np
 import polars as pl
 
 from k8sim_events.analysis import lives, machines, selections, workloads
@@ -41,14 +42,12 @@ def demand(source: Source) -> pl.DataFrame:
     links = _templates(source)
     wanted = workloads.demand(source).rename({"workload": "behind"})
     chosen = overlap(links, selectors(source), ["namespace", "selector"])
-    owners = workloads.members(source).select("pod", behind="workload")
-    pods = backends(source).sort("pod")
-    linked = pods.with_row_index().join(owners.sort("pod"), on="pod")
-    linked = linked.join(links, on=["behind", "selector"], how="semi")
-    loose = pods.filter(pl.repeat(True, len(pods), eager=True).scatter(linked["index"], False))
-    loose = overlap(loose, lives.active(source), "pod")
+    loose = overlap(_until_linked(source, links), lives.active(source), "pod")
+    had = timed(source, loose).group_by("workload", "selector").agg(pl.min("start"))
     ever = (
-        timed(source, loose).group_by("workload", "selector").agg(pl.min("start"), end=pl.lit(OPEN))
+        source.so_far("loose", had)
+        .group_by("workload", "selector")
+        .agg(pl.min("start"), end=pl.lit(OPEN))
     )
     expecting = overlap(ever, selectors(source), ["workload", "selector"])
     return stack(
@@ -57,6 +56,22 @@ def demand(source: Source) -> pl.DataFrame:
         expecting.select("workload", "start", "end", expects=1),
         selectors(source).select("workload", "start", "end"),
     )
+
+
+def _until_linked(source: Source, links: pl.DataFrame) -> pl.DataFrame:
+    """`backends`, until the pod is of a workload whose template the selector has matched."""
+    owners = workloads.members(source).select("pod", behind="workload", owned="start")
+    pods = backends(source).sort("pod")
+    linked = (
+        pods.with_row_index()
+        .select("index", "pod", "selector")
+        .join(owners.sort("pod"), on="pod")
+        .join(links, on=["behind", "selector"])
+        .select("index", since=pl.max_horizontal("owned", "start"))
+    )
+    ends = pods["end"].to_numpy(writable=True)
+    np.minimum.at(ends, linked["index"].to_numpy(), linked["since"].to_numpy())
+    return pods.with_columns(end=ends).filter(pl.col("start") < pl.col("end"))
 
 
 def _templates(source: Source) -> pl.DataFrame:

@@ -24,23 +24,37 @@ _TYPE = pl.Enum([*EVENT_TYPES, "unknown"])
 class Source:
     """Analyses place things by sequence number, and turn those into times last.
 
-    The log is read a whole column at a time, when one is first needed.
+    The log is read a whole column at a time, when one is first needed. See `stretches` for the
+    sources that hold only a part of a long log.
     """
 
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.end_us = log.info.end_us
         self.cache: dict[Hashable, Any] = {}
+        self.whole = self
+        self.start_us, self.end_us = 0, log.info.end_us
+        """The time that it measures."""
+        self.first_seq, self.last = 1, True
+        """Where its own events begin, and whether they reach the end of the run."""
 
     def column(self, name: str) -> pl.Series:
         """One of the log's columns, for every event up to the run's end."""
         if name not in self.cache:
-            values = self.log.frame([name]).to_series().head(len(self._times) - 1)
+            values = self._column(name)
             if name == "type":
                 values = values.cast(_TYPE, strict=False).fill_null("unknown")
             self.cache[name] = values.rechunk()
         found: pl.Series = self.cache[name]
         return found
+
+    def _column(self, name: str) -> pl.Series:
+        return self.log.frame([name]).to_series().head(len(self._times) - 1)
+
+    def _seqs(self, rows: pl.Series) -> pl.Series:
+        return rows.cast(pl.Int64) + 1
+
+    def _rows(self, seq: pl.Expr) -> pl.Expr:
+        return seq.clip(upper_bound=len(self._times)) - 1
 
     @cached_property
     def _times(self) -> pl.Series:
@@ -54,9 +68,9 @@ class Source:
         if (bases, columns) not in self.cache:
             wanted = _flags(*bases) if isinstance(bases, tuple) else _flags(bases)
             places = np.flatnonzero(wanted.take(self.column("type").to_physical().to_numpy()))
-            rows = pl.Series(places.astype(np.uint32))
+            rows = pl.Series("seq", places.astype(np.uint32))
             self.cache[bases, columns] = pl.DataFrame(
-                [pl.Series("seq", places + 1), *(self.column(c).gather(rows) for c in columns)]
+                [self._seqs(rows), *(self.column(c).gather(rows) for c in columns)]
             )
         found: pl.DataFrame = self.cache[bases, columns]
         return found
@@ -64,11 +78,19 @@ class Source:
     def time_us(self, seq: str | pl.Expr) -> pl.Expr:
         """When an event happened. A number past the last event stands for the end of the run."""
         seq = pl.col(seq) if isinstance(seq, str) else seq
-        index = seq.clip(upper_bound=len(self._times)) - 1
-        return pl.lit(self._times).gather(index).alias(seq.meta.output_name())
+        return pl.lit(self._times).gather(self._rows(seq)).alias(seq.meta.output_name())
+
+    def measured_us(self, seq: str) -> pl.Expr:
+        """`time_us`, but no earlier than the time that this source measures."""
+        time = self.time_us(seq)
+        return time.clip(lower_bound=self.start_us) if self.start_us else time
 
     def time(self, seq: str | pl.Expr) -> pl.Expr:
         return duration(self.time_us(seq))
+
+    def so_far(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """`rows`, after any that the earlier stretches of the log had under this name."""
+        return rows
 
 
 @cache
@@ -89,6 +111,11 @@ def shared(build: Callable[Concatenate[Source, P], T]) -> Callable[Concatenate[S
         return found
 
     return cached
+
+
+@shared
+def shapes(source: Source) -> pl.DataFrame:
+    return source.log.shapes() if source.whole is source else shapes(source.whole)
 
 
 def duration(microseconds: str | pl.Expr) -> pl.Expr:

@@ -91,8 +91,8 @@ def merged(spells: pl.DataFrame, by: str) -> pl.DataFrame:
 def timed(source: Source, sums: pl.DataFrame) -> pl.DataFrame:
     """Add `time_us` and `length_us`, and keep only the last value at each instant."""
     return sums.with_columns(
-        time_us=source.time_us("start"),
-        length_us=source.time_us("end") - source.time_us("start"),
+        time_us=source.measured_us("start"),
+        length_us=source.measured_us("end") - source.measured_us("start"),
     ).filter((pl.col("length_us") > 0) | (pl.col("end") == OPEN))
 
 

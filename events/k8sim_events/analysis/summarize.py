@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import asdict
+
 from k8sim_events.analysis import add_ons
 from k8sim_events.analysis.summary import (
-    JobResult,
-    LoadResult,
+    Digest,
     PendingPods,
     Refusal,
     StepProblem,
     Summary,
     UnfinishedRollout,
-    WorkloadResult,
 )
 from k8sim_events.durations import SECOND
 from k8sim_events.facts import Event, type_names
@@ -64,25 +64,21 @@ _MEASURED = (
 )
 
 
-def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
+def summarize(run: Run, final: State, minimum: Minimum, most_jobs: int | None) -> Summary:
     info = run.info
     told, has_workloads = _read(run, final)
-    workloads: list[WorkloadResult] = []
-    loads: list[LoadResult] = []
-    jobs: list[JobResult] = []
-    rollouts: list[UnfinishedRollout] = []
+    found = Digest()
     if has_workloads:
-        from k8sim_events.analysis import digests
+        from k8sim_events.analysis.digests import digest
 
-        workloads, loads = digests.workloads(run, minimum), digests.loads(run)
-        jobs, rollouts = digests.jobs(run), digests.rollouts(run)
+        found = digest(run.source, minimum, most_jobs)
     replay = None
     if any(isinstance(event, TraceLoaded) for event in told):
         from k8sim_events.analysis.replay import replay_result
 
-        replay = replay_result(run, told)
+        replay = replay_result(run.source, told)
     # Steps can outnumber all else that is told, and only one section needs them.
-    steps = list(_steps(run, final, told, rollouts))
+    steps = list(_steps(run, final, told, found.rollouts))
     told = [event for event in told if not isinstance(event, _OF_STEPS)]
     return Summary(
         run=info.id,
@@ -93,10 +89,7 @@ def summarize(run: Run, final: State, minimum: Minimum) -> Summary:
         loaded=next((event.summary for event in told if isinstance(event, ClusterLoaded)), ""),
         nodes=len(final.nodes),
         pods=len(final.pods),
-        workloads=workloads,
-        loads=loads,
-        jobs=jobs,
-        rollouts=rollouts,
+        **asdict(found),
         steps=steps,
         pending=_pending(final),
         refusals=_refusals(final, told),
@@ -115,11 +108,13 @@ def _read(run: Run, final: State) -> tuple[list[Event], bool]:
     evident = any(ref.startswith(_MEASURED) for ref in final.objects)
     if not evident:
         types |= set(type_names(ObjectCreated, ControllerInferred)) - set(type_names(NodeJoined))
-    told = list(run.log.events(types=types, until=run.info.end_us))
-    return told, evident or any(
-        isinstance(event, ControllerInferred) or event.subject.startswith(_MEASURED)
-        for event in told
-    )
+    told = []
+    for event in run.log.events(types=types, until=run.info.end_us):
+        if isinstance(event, ControllerInferred | ObjectCreated):
+            evident |= isinstance(event, ControllerInferred) or event.subject.startswith(_MEASURED)
+        elif not isinstance(event, PodCreationRefused) or event.subject in final.objects:
+            told.append(event)
+    return told, evident
 
 
 def _steps(

@@ -1,4 +1,4 @@
-"""What a run came to, as data. Its lists are whole."""
+"""What a run came to, as data."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -8,6 +8,9 @@ import msgspec
 from k8sim_events.analysis.add_ons import Descheduling, GroupResult, Holdup
 from k8sim_events.analysis.replay_summary import ReplayResult
 from k8sim_events.views.text import Line, Lined
+
+SHOWN = 12
+"""Rows of each list in the text."""
 
 
 class WorkloadResult(msgspec.Struct):
@@ -57,6 +60,16 @@ class UnfinishedRollout(msgspec.Struct):
     stalled_seconds: float | None
 
 
+class Digest(msgspec.Struct):
+    """The fields of a summary that are worked out from tables."""
+
+    workloads: list[WorkloadResult] = []
+    loads: list[LoadResult] = []
+    jobs: list[JobResult] = []
+    job_outcomes: dict[str, int] = {}
+    rollouts: list[UnfinishedRollout] = []
+
+
 class StepProblem(msgspec.Struct):
     text: str
     at_seconds: float
@@ -103,6 +116,8 @@ class Summary(Lined, msgspec.Struct):
     node_groups: list[GroupResult] = []
     holdups: list[Holdup] = []
     descheduled: list[Descheduling] = []
+    job_outcomes: dict[str, int] = {}
+    """How many Jobs ended in each way, listed or not."""
 
     def lines(self) -> Iterator[Line]:
         from k8sim_events.analysis.summary_text import lines

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from k8sim_events.analysis.summary import (
+    SHOWN,
     PendingPods,
     Summary,
 )
@@ -10,8 +11,6 @@ from k8sim_events.durations import MINUTE, SECOND, format_roughly
 from k8sim_events.facts.autoscaling import per_second
 from k8sim_events.views.text import Line, Tone, aligned, one_line
 from k8sim_events.wording import counted, some
-
-_SHOWN = 12
 
 
 def lines(summary: Summary) -> Iterator[Line]:
@@ -49,7 +48,7 @@ def _verdict(summary: Summary) -> Line:
         (sum(w.outages > 0 for w in summary.workloads), "workload", "went down"),
         (sum(w.short for w in summary.workloads), "workload", "ended short of replicas"),
         (sum(load.unserved > 0 for load in summary.loads), "workload", "left requests unserved"),
-        (sum(job.outcome == "failed" for job in summary.jobs), "Job", "failed"),
+        (summary.job_outcomes.get("failed", 0), "Job", "failed"),
         (sum(r.stalled_seconds is not None for r in summary.rollouts), "rollout", "stalled"),
         (sum(step.outcome == "failed" for step in summary.steps), "step", "failed"),
         (sum(step.outcome != "failed" for step in summary.steps), "step", "never ended"),
@@ -88,7 +87,7 @@ def _workloads(summary: Summary) -> Iterator[Line]:
         for each in summary.workloads
     ]
     headings = ["WORKLOAD", "NAMESPACE", "FEWEST SERVING", "AT END", "DOWN", "ROOT CAUSE"]
-    hidden = sum(each.outages > 0 for each in summary.workloads[_SHOWN:])
+    hidden = sum(each.outages > 0 for each in summary.workloads[SHOWN:])
     yield from _table(headings, rows, f", of which {hidden or 'none'} went down", "availability")
 
 
@@ -166,11 +165,12 @@ def _jobs(summary: Summary) -> Iterator[Line]:
                 job.outcome + (f": {job.reason}" if job.outcome == "failed" else ""),
             ],
         )
-        for job in summary.jobs
+        for job in summary.jobs[:SHOWN]
     ]
-    hidden = sum(job.outcome == "failed" for job in summary.jobs[_SHOWN:])
+    hidden = max(0, summary.job_outcomes.get("failed", 0) - SHOWN)  # the failed come first
     more = f", of which {hidden or 'none'} failed"
-    yield from _table(["JOB", "NAMESPACE", "TOOK", "OUTCOME"], rows, more, "jobs")
+    total = sum(summary.job_outcomes.values())
+    yield from _table(["JOB", "NAMESPACE", "TOOK", "OUTCOME"], rows, more, "jobs", total)
 
 
 def _rollouts(summary: Summary) -> Iterator[Line]:
@@ -228,20 +228,24 @@ def _notices(summary: Summary) -> Iterator[Line]:
 
 
 def _table(
-    headings: list[str], rows: Sequence[tuple[str, Sequence[object]]], more: str, table: str
+    headings: list[str],
+    rows: Sequence[tuple[str, Sequence[object]]],
+    more: str,
+    table: str,
+    total: int = 0,
 ) -> Iterator[Line]:
     if not rows:
         return
-    heading, *lines = aligned([headings, *(cells for _, cells in rows[:_SHOWN])]).split("\n")
+    heading, *lines = aligned([headings, *(cells for _, cells in rows[:SHOWN])]).split("\n")
     yield "heading", heading
     for (tone, _), line in zip(rows, lines, strict=False):
         yield "bad" if tone == "bad" else "plain", line
-    if len(rows) > _SHOWN:
-        yield "plain", f"... and {len(rows) - _SHOWN:,} more{more}: k8sim export {table}"
+    if (rest := (total or len(rows)) - SHOWN) > 0:
+        yield "plain", f"... and {rest:,} more{more}: k8sim export {table}"
 
 
 def _list(
-    title: str, items: list[list[str]], tone: Tone = "bad", limit: int = _SHOWN
+    title: str, items: list[list[str]], tone: Tone = "bad", limit: int = SHOWN
 ) -> Iterator[Line]:
     if not items:
         return

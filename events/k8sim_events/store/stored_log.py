@@ -104,10 +104,10 @@ class StoredLog(Log):
         query = self._select(schema.blocks, ["first_seq", "last_seq"])
         blocks, covered = [], 0
         with self._database.connect() as connection:
-            for first, last in connection.execute(query.order_by(schema.blocks.c.first_seq)):
-                if first == covered + 1 and last <= self._last_seq:
-                    blocks.append(range(first, last + 1))
-                    covered = last
+            for row in connection.execute(query.order_by(schema.blocks.c.first_seq)):
+                if row.first_seq == covered + 1 and row.last_seq <= self._last_seq:
+                    blocks.append(range(row.first_seq, row.last_seq + 1))
+                    covered = row.last_seq
         return blocks
 
     @property

@@ -48,7 +48,7 @@ def print_summary(
 
     from k8sim.objectives.model import verdict_lines
 
-    found = run.summary(minimum)
+    found = run.summary(minimum, brief=output == "text")
     if unjudged:
         found.notices.append(unjudged)
     lines = [*found.lines(), *verdict_lines(verdicts)]

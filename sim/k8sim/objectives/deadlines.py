@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
+import polars as pl
 
 from k8sim.objectives.model import ALL, Objective, Verdict
-from k8sim.objectives.serving import REF
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import names
+from k8sim_events.analysis.rollouts import outcomes
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts import type_names
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
 from k8sim_events.wording import some
+
+_REF = pl.concat_str("kind", "namespace", "name", separator="/").alias("ref")
 
 
 class _Attempt(NamedTuple):
@@ -62,7 +65,7 @@ def rollout(run: Run, objective: Objective) -> list[Verdict]:
     """A rollout that another superseded is done when that one is."""
     attempts: list[_Attempt] = []
     begun: dict[str, int] = {}
-    for row in run.rollouts().with_columns(REF).to_dicts():
+    for row in outcomes(run.source).with_columns(_REF).to_dicts():
         ref = row["ref"]
         if objective.rollout != ALL and not names(objective.rollout or "", ref):
             continue
@@ -73,7 +76,7 @@ def rollout(run: Run, objective: Objective) -> list[Verdict]:
             continue
         done, cause = end if row["outcome"] == "completed" else None, row["root_cause"]
         if done is None:
-            waiting = (group for group in run.summary().pending if group.owner == ref)
+            waiting = (group for group in run.summary(brief=True).pending if group.owner == ref)
             cause = next((f"{cause}; pods are Pending: {each.reason}" for each in waiting), cause)
         start = begun.pop(ref, start)
         attempts.append(_Attempt(ref, start, done, row["outcome"], cause, row["root_seq"]))
@@ -112,7 +115,8 @@ def step(run: Run, objective: Objective) -> list[Verdict]:
 
 def _obstacles(run: Run, began: StepStarted) -> str:
     key = (began.text, began.time / SECOND)
-    problem = next(each for each in run.summary().steps if (each.text, each.at_seconds) == key)
+    problems = run.summary(brief=True).steps
+    problem = next(each for each in problems if (each.text, each.at_seconds) == key)
     found = [problem.message, *(f"blocked by {blocker}" for blocker in problem.blocked_by)]
     return "; ".join(filter(None, [began.text, *found]))
 

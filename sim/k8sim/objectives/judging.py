@@ -79,7 +79,7 @@ def _worst(objective: Objective, verdicts: list[Verdict]) -> Verdict:
 
 
 def _pending(run: Run, objective: Objective) -> list[Verdict]:
-    groups = run.summary().pending
+    groups = run.summary(brief=True).pending
     count = sum(group.pods for group in groups)
     met = count <= (objective.pending or 0)
     owners = list(dict.fromkeys(group.owner for group in groups))

@@ -10,6 +10,7 @@ from k8sim.part import Duration, Part
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.views.text import Line, Lined, one_line
+from k8sim_events.wording import percent
 
 ALL = "all"
 _OF_WORKLOADS = ("availability", "longest-outage", "fewest-serving")
@@ -87,7 +88,7 @@ class Objective(Part, kw_only=True):
             who += f" (minimum {self.minimum})"
         match self.measure:
             case "availability":
-                return f"{who} is available {percent(self.share)} of the time"
+                return f"{who} is available {percent(self.share, 6, trim=True)} of the time"
             case "longest-outage":
                 return f"{who} is never down for longer than {self.longest_outage}"
             case "fewest-serving":
@@ -140,7 +141,3 @@ def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[Line]:
         yield "heading", f"Objectives: {sum(v.met for v in verdicts)} of {len(verdicts)} met"
         for verdict in verdicts:
             yield from ((tone, f"  {text}") for tone, text in verdict.lines())
-
-
-def percent(share: float) -> str:
-    return f"{share * 100:.8g}%"

@@ -2,18 +2,15 @@
 
 from typing import Any, TypeAlias
 
-import polars as pl
-
-from k8sim.objectives.model import Objective, Verdict, percent
+from k8sim.objectives.model import Objective, Verdict
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import names
+from k8sim_events.analysis.uptime import uptime
 from k8sim_events.durations import SECOND, format_duration, parse_duration
 from k8sim_events.errors import InputError
-from k8sim_events.wording import some
+from k8sim_events.wording import percent, some
 
 Row: TypeAlias = dict[str, Any]
-
-REF = pl.concat_str("kind", "namespace", "name", separator="/", ignore_nulls=True).alias("ref")
 
 
 def availability(run: Run, objective: Objective) -> list[Verdict]:
@@ -27,7 +24,7 @@ def availability(run: Run, objective: Objective) -> list[Verdict]:
             row,
             ok,
             row["availability"],
-            f"{percent(row['availability'])}, down for {_length(row['downtime'])}",
+            f"{percent(row['availability'], 6, trim=True)}, down for {_length(row['downtime'])}",
             outages,
         )
         for row, ok in zip(rows, met, strict=True)
@@ -40,7 +37,7 @@ def longest_outage(run: Run, objective: Objective) -> list[Verdict]:
     limit = parse_duration(objective.longest_outage or 0)
     verdicts = []
     for row in rows:
-        outage = outages.get(row["ref"])
+        outage = outages.get(row["workload"])
         length = parse_duration(outage["length"]) if outage else 0
         text = f"down for {format_duration(length)}" if outage else "never down"
         if outage and outage["ongoing"]:
@@ -61,34 +58,34 @@ def fewest_serving(run: Run, objective: Objective) -> list[Verdict]:
 
 
 def _covered(run: Run, objective: Objective, minimum: int) -> list[Row]:
-    """The rows of `availability` that the objective is about."""
-    rows = run.availability(minimum).drop_nulls("availability").with_columns(REF).to_dicts()
+    """The workloads that the objective is about."""
+    rows = uptime(run.source, minimum).workloads.drop_nulls("availability").to_dicts()
     if not rows:
         raise InputError("no workload wants a replica at any time, so there is nothing to measure")
     for key in objective.workloads:
-        if not any(names(key, row["ref"]) for row in rows):
-            known = some([row["ref"] for row in rows])
+        if not any(names(key, row["workload"]) for row in rows):
+            known = some([row["workload"] for row in rows])
             raise InputError(f"no workload that wants replicas is called {key!r}; there is {known}")
     keys = objective.workloads
-    return [row for row in rows if not keys or any(names(key, row["ref"]) for key in keys)]
+    return [row for row in rows if not keys or any(names(key, row["workload"]) for key in keys)]
 
 
 def _longest_outages(run: Run, minimum: int) -> dict[str, Row]:
-    outages = run.outages(minimum).with_columns(REF)
+    outages = uptime(run.source, minimum).outages
     longest = outages.sort("length", descending=True, maintain_order=True).unique(
-        "ref", keep="first"
+        "workload", keep="first"
     )
-    return {row["ref"]: row for row in longest.to_dicts()}
+    return {row["workload"]: row for row in longest.to_dicts()}
 
 
 def _verdict(row: Row, met: bool, value: float, text: str, outages: dict[str, Row]) -> Verdict:
     """The cause is that of the workload's longest outage."""
-    outage = outages.get(row["ref"])
+    outage = outages.get(row["workload"])
     return Verdict(
         met=met,
         value=value,
-        measured=f"{row['ref']}: {text}",
-        subject=row["ref"],
+        measured=f"{row['workload']}: {text}",
+        subject=row["workload"],
         cause=f"{outage['root_cause']}, at {_length(outage['start'])}" if outage else "",
         cause_seq=outage["root_seq"] if outage else None,
     )

@@ -14,6 +14,7 @@ from k8sim_events import __version__
 from k8sim_events.durations import SECOND, format_roughly, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.paths import writing
+from k8sim_events.wording import percent
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("k8sim.report"),
@@ -37,11 +38,7 @@ def _duration(value: timedelta | float | None) -> str:
 
 
 def _percent(share: float | None) -> str:
-    """With the digits that tell it from 100%."""
-    if share is None:
-        return "-"
-    digits = next((n for n in range(2, 9) if 1 - share >= 10 ** -(n + 1)), 9)
-    return "100%" if share == 1 else f"{share:.{digits}%}"
+    return "-" if share is None else percent(share, 2)
 
 
 _templates.filters |= {"svg": _svg, "duration": _duration, "percent": _percent}

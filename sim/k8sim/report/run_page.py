@@ -18,11 +18,11 @@ _MOST_OUTAGES = 10_000
 
 
 def run_page(run: Run, minimum: int) -> str:
-    summary, plots = run.summary(minimum), Plots(run)
     outages = run.outages(minimum).sort("length", "start", "name", descending=[True, False, False])
     availability = run.availability(minimum).sort(
         "availability", "capacity", "name", nulls_last=True
     )
+    summary, plots = run.summary(minimum), Plots(run)  # from the log that the tables have read
     *_, (tone, verdict) = summary.lines()
     objectives, unjudged = review(run)
     if failed := sum(not each.met for each in objectives):
