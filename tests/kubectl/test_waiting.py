@@ -4,6 +4,7 @@ import pytest
 
 from k8sim_events.facts.pods import PodDeleted
 from k8sim_events.facts.run import StepFailed, StepSucceeded
+from k8sim_events.state.tally import Tally
 from tests.support import deployment, events, node, play, pod, pods, seconds, state, workload
 
 NODES = [node("n1"), node("n2")]
@@ -117,3 +118,25 @@ def test_rollout_status_is_not_fooled_by_a_controller_that_is_behind(kind):
     ended = seconds(run, StepSucceeded, "Step/2")[0]
     own = [each for each in pods(run, f"{ended}s") if each.active and "app-39" in each.name]
     assert [(each.spec.containers[0].image, each.ready) for each in own] == [("app:v2", True)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("DaemonSet", "rollout status ds/web"),
+        (
+            "DaemonSet",
+            "wait --for=jsonpath={.status.updatedNumberScheduled}=60 ds/web --timeout=1h",
+        ),
+        ("StatefulSet", "rollout status sts/web"),
+        ("StatefulSet", "wait --for=jsonpath={.status.updatedReplicas}=60 sts/web --timeout=1h"),
+    ],
+)
+def test_waiting_looks_at_a_pod_only_when_it_has_changed(kind, text, monkeypatch):
+    looks, judge = [], Tally._judge
+    monkeypatch.setattr(Tally, "_judge", lambda *args: looks.append(1) or judge(*args))
+    web = workload(kind, "web", 60 if kind == "StatefulSet" else None, {"minReadySeconds": 3})
+    cluster = [*(node(f"n{n}") for n in range(60)), web]
+    run = play(cluster, ("0s", f"set image {kind}/web main=web:v2"), ("1s", text), until="1h")
+    assert seconds(run, StepSucceeded)[1] > 59 * 2
+    assert 60 < len(looks) < 60 * 8

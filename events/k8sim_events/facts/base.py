@@ -55,6 +55,7 @@ class ObjectEvent(Event):
             self.born = state.born[self.subject]
             if record.kind == "Node":
                 self.node = record.name
+                state.node_changed(record.name)
         self.change(record, state)
         return record
 

@@ -52,6 +52,7 @@ class Relabelled(ObjectEvent):
         if isinstance(record, LivePod):
             record.labels = self.labels
             state.index_labels(record)
+            state.recount(record)
         else:
             record.metadata.labels = self.labels
 

@@ -14,6 +14,7 @@ from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.state.family import Family
 from k8sim_events.state.machine import Machine
 from k8sim_events.state.pod import LivePod
+from k8sim_events.state.tally import Tally
 
 Record: TypeAlias = Manifest | LivePod
 """An object in the state. A pod is always a `LivePod`."""
@@ -42,6 +43,7 @@ class State:
         self._by_uid: dict[str, Manifest] = {}
         self._families: defaultdict[str, Family] = defaultdict(Family)
         self._on_node: defaultdict[str, dict[str, LivePod]] = defaultdict(dict)
+        self._tallies: dict[str, Tally] = {}
         self._by_label: LabelIndex[str] | None = None
         self._by_namespace: defaultdict[str, dict[str, LivePod]] | None = None
 
@@ -71,6 +73,16 @@ class State:
 
     def family(self, uid: str) -> Family:
         return self._families.get(uid, _NOBODY)
+
+    def tally(self, owner: Manifest) -> Tally:
+        """Of the pods that `owner` owns. It is kept up from the first time that it is asked for."""
+        min_ready_seconds = getattr(getattr(owner, "spec", None), "min_ready_seconds", 0)
+        tally = self._tallies.get(owner.uid)
+        if tally is None or tally.min_ready_seconds != min_ready_seconds:
+            nodes = self.nodes if owner.kind == "DaemonSet" else None
+            pods = self.family(owner.uid).pods.values()
+            tally = self._tallies[owner.uid] = Tally(pods, min_ready_seconds, nodes)
+        return tally
 
     def workload_of(self, namespace: str, reference: OwnerReference | None) -> str:
         """The ref of the topmost controller above `reference`; empty for none, or for a node."""
@@ -113,15 +125,21 @@ class State:
         self._by_kind[obj.kind].setdefault(obj.namespace, {})[obj.name] = obj
         if isinstance(obj, Node):
             self.nodes[obj.name] = obj
+            self.node_changed(obj.name)
         self.enrol(obj)
 
     def remove(self, obj: Manifest) -> None:
         del self.objects[obj.ref], self.born[obj.ref]
         del self._by_kind[obj.kind][obj.namespace][obj.name]
         self._by_uid.pop(obj.uid, None)
+        self._tallies.pop(obj.uid, None)
         if isinstance(obj, Node):
             del self.nodes[obj.name], self.machines[obj.name]
         self.disown(obj)
+
+    def node_changed(self, name: str) -> None:
+        for tally in self._tallies.values():
+            tally.node_changed(name)
 
     def add_pod(self, pod: LivePod) -> None:
         self.pods[pod.ref] = pod
@@ -157,17 +175,22 @@ class State:
             family = self._families[owner.uid]
             if isinstance(record, LivePod):
                 family.pods[record.ref] = record
-                family.recount(record)
             else:
                 family.objects[record.ref] = record
+        if isinstance(record, LivePod):
+            self.recount(record)
 
     def disown(self, record: Record) -> None:
         for owner in record.owners:
             family = self._families[owner.uid]
             family.drop(record.ref)
+            if owner.uid in self._tallies:
+                self._tallies[owner.uid].drop(record.ref)
             if not family.pods and not family.objects:
                 del self._families[owner.uid]
 
     def recount(self, pod: LivePod) -> None:
         for owner in pod.owners:
             self._families[owner.uid].recount(pod)
+            if owner.uid in self._tallies:
+                self._tallies[owner.uid].put(pod)

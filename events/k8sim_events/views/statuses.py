@@ -1,20 +1,18 @@
 """The parts of a status that follow from other objects, and so are not kept up in the state."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
-from k8sim_events.durations import SECOND
 from k8sim_events.objects.batch import CronJob, Job
-from k8sim_events.objects.fit import pinned_node, untolerated_taint
 from k8sim_events.objects.grouping import Namespace, Service
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import Condition, find_condition
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.policy import ResourceQuota
 from k8sim_events.objects.workloads import (
-    REVISION_HASH,
     ControllerRevision,
     DaemonSet,
     Deployment,
@@ -22,9 +20,11 @@ from k8sim_events.objects.workloads import (
     Replicator,
     StatefulSet,
     same_template,
+    updated_hashes,
 )
 from k8sim_events.state import LivePod, State
 from k8sim_events.state.quota import quota_status
+from k8sim_events.state.tally import Standing
 
 _NO_PRESSURE = {
     "MemoryPressure": ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
@@ -82,55 +82,51 @@ def _deployment(state: State, deployment: Deployment) -> None:
 
 def _stateful_set(state: State, stateful_set: StatefulSet) -> None:
     """As in computeReplicaStatus, a terminating pod is a replica, and ready while it says so."""
-    pods, status = state.family(stateful_set.uid).pods.values(), stateful_set.status
-    revisions = [pod.labels.get(REVISION_HASH) for pod in pods if not pod.terminating]
-    min_ready_seconds = stateful_set.spec.min_ready_seconds
-    status.replicas, status.ready_replicas = len(pods), sum(pod.ready for pod in pods)
-    status.available_replicas = sum(_available(state, pod, min_ready_seconds) for pod in pods)
-    status.current_replicas = revisions.count(status.current_revision)
-    status.updated_replicas = revisions.count(status.update_revision)
+    pods, status = state.tally(stateful_set).counts(state.now), stateful_set.status
+    status.replicas = pods.total()
+    status.ready_replicas = _count(pods, lambda pod: pod.ready)
+    status.available_replicas = _count(pods, lambda pod: pod.available)
+    staying = {pod: count for pod, count in pods.items() if not pod.terminating}
+    status.current_replicas = _count(staying, lambda pod: pod.revision == status.current_revision)
+    status.updated_replicas = _count(staying, lambda pod: pod.revision == status.update_revision)
 
 
 def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
     """As in updateDaemonSetStatus, each node counts once, by its oldest pod.
 
     Readers have no scheduling rules: pods beyond the desired number count as misscheduled,
-    first those whose node is gone or has a taint against them.
+    first those whose node is gone or has a taint against them, then terminating and outdated ones.
     """
-    family, status = state.family(daemon_set.uid), daemon_set.status
-    oldest: dict[str, LivePod] = {}
-    for pod in sorted(family.pods.values(), key=lambda pod: pod.created_at):
-        oldest.setdefault(pod.node or pinned_node(pod.spec) or pod.ref, pod)
+    everywhere, status = state.tally(daemon_set).counts(state.now), daemon_set.status
+    history = [e for e in dependents(state, daemon_set) if isinstance(e, ControllerRevision)]
+    updated = updated_hashes(history)
+
+    def outdated(pod: Standing) -> bool:
+        return bool(updated) and pod.revision not in updated
+
     desired = status.desired_number_scheduled = status.desired_number_scheduled or 0
-    pods = sorted(oldest.values(), key=lambda pod: _unwelcome(state, pod))[:desired]
-    history = [each for each in family.objects.values() if isinstance(each, ControllerRevision)]
-    latest = max(history, key=lambda each: each.revision, default=None)
-    min_ready_seconds = daemon_set.spec.min_ready_seconds
-    status.current_number_scheduled = len(pods)
-    status.number_misscheduled = len(oldest) - len(pods)
-    status.number_ready = sum(pod.ready for pod in pods)
-    status.number_available = sum(_available(state, pod, min_ready_seconds) for pod in pods)
+    pods: Counter[Standing] = Counter()
+    for pod in sorted(
+        everywhere, key=lambda p: (p.repelled, p.terminating, outdated(p), p.ready, p.available)
+    ):
+        pods[pod] = min(everywhere[pod], desired - pods.total())
+    status.current_number_scheduled = pods.total()
+    status.number_misscheduled = everywhere.total() - pods.total()
+    status.number_ready = _count(pods, lambda pod: pod.ready)
+    status.number_available = _count(pods, lambda pod: pod.available)
     status.number_unavailable = desired - status.number_available
-    status.updated_number_scheduled = sum(
-        latest is None or pod.labels.get(REVISION_HASH) == latest.labels.get(REVISION_HASH)
-        for pod in pods
-    )
-
-
-def _unwelcome(state: State, pod: LivePod) -> tuple[bool, bool]:
-    node = state.nodes.get(pod.node or pinned_node(pod.spec) or "")
-    repelled = node is None or bool(untolerated_taint(node.spec.taints, pod.spec.tolerations))
-    return repelled, pod.terminating
-
-
-def _available(state: State, pod: LivePod, min_ready_seconds: int) -> bool:
-    return pod.ready and (pod.ready_changed_at or 0) + min_ready_seconds * SECOND <= state.now
+    status.updated_number_scheduled = pods.total() - _count(pods, outdated)
 
 
 def _job(state: State, job: Job) -> None:
     family, status = state.family(job.uid), job.status
     status.active, status.ready = len(family.active), len(family.ready)
-    status.terminating = sum(pod.terminating and not pod.finished for pod in family.pods.values())
+    pods = state.tally(job).counts(state.now)
+    status.terminating = _count(pods, lambda pod: pod.terminating and not pod.finished)
+
+
+def _count(pods: Mapping[Standing, int], where: Callable[[Standing], bool]) -> int:
+    return sum(count for pod, count in pods.items() if where(pod))
 
 
 def _cron_job(state: State, cron_job: CronJob) -> None:

@@ -32,5 +32,7 @@ def _next_available(state: State, record: Record | None, now: int) -> int | None
     if not isinstance(record, Workload):
         return None
     owners = replica_sets(state, record) if isinstance(record, Deployment) else [record]
-    times = [state.family(each.uid).maturing(now, each.spec.min_ready_seconds) for each in owners]
-    return min((due[-1] for due in times if due), default=None)
+    times = [
+        state.tally(each).next_available(now) for each in owners if each.spec.min_ready_seconds
+    ]
+    return min((due for due in times if due is not None), default=None)

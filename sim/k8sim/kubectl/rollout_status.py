@@ -11,14 +11,13 @@ from k8sim.kubectl.session import TIMED_OUT, CommandFailed, Session
 from k8sim.kubectl.watch import Lull
 from k8sim_events.objects.meta import find_condition
 from k8sim_events.objects.workloads import (
-    REVISION_HASH,
     DaemonSet,
     Deployment,
     StatefulSet,
     same_template,
     template_of,
 )
-from k8sim_events.state import Family, Record, State
+from k8sim_events.state import Record, State
 from k8sim_events.views.statuses import new_replica_set
 
 
@@ -53,15 +52,12 @@ class RolloutStatus(Rollout):
         strategy = record.spec.update_strategy
         if strategy.type != "RollingUpdate":
             raise CommandFailed("rollout status is only available for RollingUpdate strategy type")
-        state = session.sim.state
         partition = (strategy.rolling_update and strategy.rolling_update.partition) or 0
         wanted = (
             record.status.desired_number_scheduled or 0
             if isinstance(record, DaemonSet)
             else record.spec.replicas
         )
-        if not partition and _is_plainly_under_way(state.family(record.uid), wanted):
-            return False
         status = session.status_of(record)
         if isinstance(record, DaemonSet):
             done = min(status.updated_number_scheduled, status.number_available) >= wanted
@@ -72,7 +68,7 @@ class RolloutStatus(Rollout):
             )
         else:
             done = status.ready_replicas >= wanted and status.updated_replicas >= wanted - partition
-        return done and _is_observed(state, record)
+        return done and _is_observed(session.sim.state, record)
 
     def _deployment_is_done(self, session: Session, deployment: Deployment) -> bool:
         wanted, running = self.line["revision"], revision_of(deployment)
@@ -98,20 +94,10 @@ class RolloutStatus(Rollout):
         )
 
 
-def _is_plainly_under_way(family: Family, wanted: int) -> bool:
-    """A shortcut past the status, which walks every pod: 3 s of a 1,000-node rollout."""
-    if len(family.active) == len(family.pods) and len(family.ready) < wanted:
-        return True
-    if not 0 < len(family.active) <= wanted:
-        return False
-    oldest, newest = next(iter(family.active.values())), next(reversed(family.active.values()))
-    return oldest.labels.get(REVISION_HASH) != newest.labels.get(REVISION_HASH)
-
-
 def _is_observed(state: State, workload: StatefulSet | DaemonSet) -> bool:
     """Whether its controller, which may be waiting on its rate limit, has met this template."""
     if not (history := history_of(state, workload)):
         return False
     latest = history[max(history)]
     is_noted = isinstance(workload, DaemonSet) or workload.status.update_revision == latest.name
-    return is_noted and same_template(template_of(latest), workload.spec.template)
+    return is_noted and same_template(template_of(latest), workload.spec.template, as_spelt=True)
