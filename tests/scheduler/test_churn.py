@@ -7,7 +7,16 @@ import pytest
 
 from k8sim.api import Api
 from k8sim.engine import Simulation
-from k8sim.scheduler import Plugin, Scheduler, SchedulerConfig, census, pods, profile, register
+from k8sim.scheduler import (
+    Plugin,
+    Scheduler,
+    SchedulerConfig,
+    census,
+    pods,
+    profile,
+    register,
+    wakeups,
+)
 from k8sim.scheduler.explain import judge
 from k8sim_events.facts.nodes import (
     NodeCordoned,
@@ -20,10 +29,11 @@ from k8sim_events.facts.nodes import (
 from k8sim_events.facts.objects import ObjectCreated, Relabelled
 from k8sim_events.facts.pods import PodBound, PodCreated, PodDeleted, PodFinished, PodNominated
 from k8sim_events.objects.grouping import Namespace, Service
-from k8sim_events.objects.node import ZONE
+from k8sim_events.objects.node import HOSTNAME, ZONE
 from k8sim_events.objects.placement import Taint
+from tests import support
 from tests.conformance.reference.random_cluster import APPS, Generator
-from tests.scheduler.rig import Rig
+from tests.scheduler.rig import Rig, spread
 
 SEEDS = range(int(os.environ.get("K8SIM_CHURN_SEEDS", 15)))
 
@@ -148,3 +158,25 @@ def test_amid_churn_no_pod_is_lost_while_binds_wait_for_the_rate_limit(seed):
     churn = Churn(seed, {"clientConnection": {"qps": 0.2, "burst": 1}})
     churn.play()
     assert len(churn.rig.binds()) > 5
+
+
+class SpreadChurn(Churn):
+    """Nodes come, go and change under pods that little but their spread rules hold back."""
+
+    def step(self):
+        self.pick([self.create, self.remove, *[self.change_node, self.swap] * 2])()
+        self.rig.wait(self.pick(["0s", "1s", "20s"]))
+
+    def create(self):
+        app, key = self.pick(APPS), self.pick([ZONE, ZONE, HOSTNAME, "rack"])
+        more = {"nodeTaintsPolicy": self.pick(["Honor", "Ignore"]), "minDomains": self.pick([1, 3])}
+        rules = spread(app, key, **more)
+        names = [f"pod-{next(self.numbers)}" for _ in range(4)]
+        self.rig.add(*(support.pod(name, app, topologySpreadConstraints=rules) for name in names))
+
+
+@pytest.mark.parametrize("churn", [Churn, SpreadChurn])
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_amid_churn_no_pod_is_lost_by_the_sparing_retries_of_a_long_queue(seed, churn, monkeypatch):
+    monkeypatch.setattr(wakeups, "_FEW", 0)
+    churn(seed, {}).play()

@@ -2,12 +2,13 @@
 
 import pytest
 
+from k8sim.scheduler.wakeups import Wakeups
 from k8sim_events.durations import SECOND
 from k8sim_events.facts.nodes import NodeCordoned, NodeUncordoned, NodeUntainted
 from k8sim_events.facts.objects import Relabelled
 from k8sim_events.facts.pods import PodBound, PodFinished, PodUnschedulable
 from k8sim_events.facts.run import NoticeRaised
-from k8sim_events.objects.node import ZONE
+from k8sim_events.objects.node import HOSTNAME, ZONE
 from k8sim_events.objects.placement import Taint
 from tests.scheduler.rig import Rig, away_from, near, priority_class, spread, term
 from tests.support import events, node, play, pod, seconds
@@ -180,6 +181,45 @@ def test_a_finishing_pod_costs_one_attempt_however_many_wait(attempts):
         rig.delete(name)
         rig.wait("1h")
     assert attempts == ["job-0", "job-1", "job-2"]
+
+
+def held_by_spread(key):
+    """150 apps, each with a pod on `a`, and another that only the cordoned `b` would even out."""
+    rig = Rig(node("a", 99, "99Gi", zone="a", room={"pods": "500"}), node("b", zone="b"))
+    rig.emit("Node/b", NodeCordoned())
+    for app in (f"app-{n}" for n in range(150)):
+        rules = spread(app, key)
+        rig.add(*(pod(f"{app}-{n}", app, topologySpreadConstraints=rules) for n in (0, 1)))
+    assert len(rig.binds()) == 150
+    return rig
+
+
+def test_nodes_that_come_and_go_in_a_crowded_zone_cost_nothing_to_the_pods_kept_out(
+    attempts, monkeypatch
+):
+    rig, judged, blocker = held_by_spread(ZONE), [], Wakeups._blocker
+    monkeypatch.setattr(Wakeups, "_blocker", lambda *args: judged.append(1) or blocker(*args))
+    attempts.clear()
+    for n in range(20):
+        rig.add(node(f"more-{n}", zone="a"))
+    for n in range(20):
+        rig.api.delete(rig.state.nodes[f"more-{n}"], 1, "test")
+        rig.wait("10m")
+    assert (attempts, len(judged)) == ([], 150)
+    rig.add(node("relief", cpu=99, zone="b", room={"pods": "500"}))
+    assert len(rig.binds()) == 300
+
+
+def test_pods_go_ahead_when_the_last_of_the_emptiest_nodes_leaves(attempts):
+    rig = held_by_spread(HOSTNAME)
+    rig.add(*(node(f"idle-{n}", unschedulable=True) for n in range(40)))
+    attempts.clear()
+    for name in ["b", *(f"idle-{n}" for n in range(40))]:
+        assert len(rig.binds()) == 150
+        rig.api.delete(rig.state.nodes[name], 1, "test")
+        rig.wait("0s")
+    assert len(rig.binds()) == 300
+    assert len(attempts) < 150 * 8  # of 41 departures, a few meet the node that a pod watches
 
 
 def test_a_hermit_leaving_one_node_opens_the_rest_of_its_zone():

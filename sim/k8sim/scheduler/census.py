@@ -1,12 +1,13 @@
 """Counts of placed pods for each selector and topology key, kept up as pods come and go."""
 
 from collections.abc import Callable, Hashable
+from operator import attrgetter
 from typing import get_args
 
 import numpy as np
 
-from k8sim.scheduler.arrays import Array, Rows
-from k8sim.scheduler.columns import Column, Groups
+from k8sim.scheduler.arrays import Array, Rows, lowest
+from k8sim.scheduler.columns import Column
 from k8sim.scheduler.nodes import NodeTable
 from k8sim.scheduler.pods import Form, PodInfo
 from k8sim.scheduler.terms import NamespaceLabels, Role, Scope, Term
@@ -18,6 +19,7 @@ from k8sim_events.objects.selectors import LabelSelector
 _MOST_CELLS = 2**25
 """Counts by domain are dropped, and made again on demand, past this many rows in all."""
 _MOST_LOOKS = 4096
+_name_of = attrgetter("name")
 
 
 class Tally:
@@ -43,12 +45,13 @@ class DomainCounts:
     """A tally summed by domain, over the nodes that are `eligible`. Domain 0 holds nothing."""
 
     def __init__(
-        self, nodes: NodeTable, tally: Tally, domains: Groups, eligible: Column | None
+        self, nodes: NodeTable, tally: Tally, label: str | None, eligible: Column | None
     ) -> None:
         self.tally = tally
-        self.domains = domains
+        self.label = label or ""
+        self.domains = nodes.groups("name", _name_of) if label is None else nodes.domains(label)
         self._nodes = nodes
-        self._within = nodes.within(domains, eligible)
+        self._within = nodes.within(self.domains, eligible)
         self._version = self._edition = -1
         self._totals: Array = np.zeros(0, np.int64)
         self._numbers = self._counted = self._totals
@@ -78,6 +81,12 @@ class DomainCounts:
     def present(self) -> Array:
         """The numbers of the domains that have an eligible node."""
         return self._within.present()
+
+    def emptiest(self) -> Rows:
+        """The eligible nodes of the domains whose total is lowest. Some domain must be present."""
+        totals = self.totals()
+        fewest = lowest(totals[self.present()])
+        return np.flatnonzero((totals[self._counted] == fewest) & (self._counted > 0))
 
     def _still_holds(self) -> bool:
         """Most changes to nodes move none of them between domains."""
@@ -168,14 +177,9 @@ class Census:
         """With no key, each node is a domain of its own."""
         view = tally.views.get((topology_key, eligible))
         if view is None:
-            nodes = self._nodes
-            if topology_key is None:
-                domains = nodes.groups("name", lambda node: node.name)
-            else:
-                domains = nodes.domains(topology_key)
-            view = DomainCounts(nodes, tally, domains, eligible)
+            view = DomainCounts(self._nodes, tally, topology_key, eligible)
             tally.views[topology_key, eligible] = view
-            self._cells += domains.size() + 1024
+            self._cells += view.domains.size() + 1024
         return view
 
     # What follows is for the cache to call.

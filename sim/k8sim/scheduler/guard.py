@@ -163,6 +163,8 @@ _FILTER_HOOKS: dict[str, Check | None] = {
     "rejections": lambda answer, *_: iter(list(answer)),
     "refusal": _reason,
     "watches": None,
+    "pivots": None,
+    "barring_label": None,
     "wakes": None,
 }
 _PLUGIN_HOOKS: dict[str, Check | None] = {

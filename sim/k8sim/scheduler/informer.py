@@ -141,8 +141,9 @@ class Informer:
             if not pod.live.node:
                 self._scheduler.withdraw(pod)
                 self._scheduler.arrive(pod, event.seq)
+        residents = cache.residents.on(row)
         cache.drop_node(node.name)
-        self._wakeups.node_changed(NOWHERE, Change(event, node))
+        self._wakeups.node_changed(NOWHERE, Change(event, node), residents)
 
     def _namespace_changed(self, event: Event, _: Any) -> None:
         self._cache.recount()

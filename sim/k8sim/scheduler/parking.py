@@ -21,6 +21,7 @@ from k8sim.scheduler.plugin import Filter, Plugin
 from k8sim.scheduler.pods import PodInfo
 from k8sim.scheduler.profile import Compiled
 from k8sim.scheduler.queue import Rank, Waiter
+from k8sim_events.objects.node import HOSTNAME
 from k8sim_events.objects.quantity import Amounts
 from k8sim_events.objects.shape import digest
 
@@ -39,6 +40,8 @@ class Kind:
         self.rejecting: dict[Plugin, Filter] = {}
         self.obstacles: dict[Plugin, Filter] = {}
         """`rejecting`, and those that kept preemption from helping, which give no hints."""
+        self.barred_from: list[set[int]] = []
+        """The entries of `Lot._barred` that hold its number."""
         self.node_events_seen = 0
         self.flush: Timer | None = None
         spec = pod.spec
@@ -88,6 +91,8 @@ class Lot:
         self._needs: dict[str, Array] = {}
         self._ranks: list[Array] = []
         self._index: FirstFit | None = None
+        self._barred: dict[str, dict[str | None, set[int]]] = {}
+        """By a node's label and its value, the numbers of the kinds that cannot go there."""
 
     @property
     def long(self) -> bool:
@@ -105,6 +110,7 @@ class Lot:
 
     def add(self, waiter: Waiter, kind: Kind, needs: Amounts, reach: int, clock: int) -> None:
         """`reach` is the priority below which it may preempt."""
+        _unbar(kind)
         key = tuple(needs.items())
         cohort = kind.cohorts.get(key)
         if cohort is None:
@@ -133,6 +139,14 @@ class Lot:
         del cohort.kind.cohorts[cohort.key]
         if not cohort.kind.cohorts:
             del self.kinds[cohort.kind.key]
+            _unbar(cohort.kind)
+
+    def bar(self, kind: Kind, label: str, row: int) -> None:
+        """Until one of the kind next fails, it has no room where `label` is as on this node."""
+        if label != HOSTNAME:
+            value = self._cache.nodes.node(row).labels.get(label)
+            kind.barred_from.append(self._barred.setdefault(label, {}).setdefault(value, set()))
+            kind.barred_from[-1].add(kind.number)
 
     def untried(self, cohort: Cohort, clock: int) -> bool:
         return bool(self._columns["tried"][cohort.slot] < clock)
@@ -166,6 +180,11 @@ class Lot:
             for name, amount in free.items()
         }
 
+        node = cache.nodes.node(row)
+        barred: list[int] = []
+        for label, kinds in self._barred.items():
+            barred += kinds.get(node.labels.get(label), ())
+
         def fitting(among: Array | None) -> Array:
             part = slice(None) if among is None else among
             wanted = columns["tried"][part] < clock
@@ -175,7 +194,11 @@ class Lot:
             if not len(slots):
                 return slots
             pins = columns["pin"][slots]
-            slots = slots.compress((pins == 0) | (pins == _pin(cache.nodes.node(row).name)))
+            slots = slots.compress((pins == 0) | (pins == _pin(node.name)))
+            if barred:
+                lowest_there = min((pod.priority for pod in lower), default=_VACANT)
+                may_preempt = columns["reach"][slots] > lowest_there
+                slots = slots.compress(may_preempt | ~np.isin(columns["kind"][slots], barred))
             for name, needs in self._needs.items() if lower or guests else ():
                 held = sum(guest.requests.get(name, 0) for guest in guests)
                 room = free[name] + _below(lower, name, columns["reach"][slots])
@@ -251,6 +274,11 @@ class Lot:
     def _note(self, slot: int) -> None:
         if self._index is not None and not self._index.note(slot):
             self._index = None
+
+
+def _unbar(kind: Kind) -> None:
+    while kind.barred_from:
+        kind.barred_from.pop().discard(kind.number)
 
 
 def _pin(node: str) -> int:

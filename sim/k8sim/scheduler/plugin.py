@@ -93,6 +93,18 @@ class Filter:
         """The pods whose coming and going could change the verdict on other nodes than theirs."""
         return ()
 
+    def pivots(self) -> Iterable[Rows] | None:
+        """If it reads DOMAINS: groups of nodes, or None if it cannot tell.
+
+        While one node of each group stays as it is, a change to a node that holds no watched pod
+        lets no other node pass.
+        """
+        return None
+
+    def barring_label(self, row: int) -> str:
+        """If it reads DOMAINS: a label such that all nodes that share this one's value fail."""
+        return ""
+
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         """The queueing hint: whether a pod rejected here is retried now, or at the next flush."""
         return True

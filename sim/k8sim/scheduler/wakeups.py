@@ -8,6 +8,7 @@ whether that happens now or at the flush.
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from enum import Enum, auto
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +20,11 @@ from k8sim.scheduler.plugin import Filter, Plugin, Reads
 from k8sim.scheduler.plugins import is_built_in
 from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim.scheduler.queue import Queue, Waiter
+from k8sim.scheduler.watchers import Watchers
 from k8sim_events.durations import MINUTE, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined, NodeUncordoned, NodeUntainted
 from k8sim_events.facts.objects import Relabelled
-from k8sim_events.objects.label_index import LabelIndex, SelectorIndex
 from k8sim_events.objects.meta import Labels
 
 _FLUSH_PERIOD = 30 * SECOND
@@ -69,10 +70,7 @@ class Wakeups:
         self._renewal_due = False
         # Kinds, by what could help them.
         self._by_plugin: dict[Plugin, dict[Kind, None]] = {}
-        self._watchers: SelectorIndex[tuple[Kind, int]] = SelectorIndex()
-        self._watched: dict[Kind, int] = {}
-        self._by_taints: dict[Kind, None] = {}
-        self._by_label: LabelIndex[Kind] = LabelIndex()
+        self._watchers = Watchers(cache.nodes, sim.stream("pivots"))
         self._by_anything: dict[Kind, None] = {}
         self._undisturbed: dict[Kind, None] = {}
         self._preemptors: dict[Kind, None] = {}
@@ -104,21 +102,23 @@ class Wakeups:
         obstacles = {**rejecting, **others}
         if alone and any(_may_read_the_clock(*each) for each in obstacles.items()):
             self._sim.at(_first_flush(self._sim.now), self._look_again, kind, pod.live.born)
+        news = True
         if len(kind.cohorts) == 1:
             kind.node_events_seen = self._node_events
             self._cancel_flush(kind)
         else:
             if waiter.opening is not None:
                 self._lot.rule_out(kind, needs if profile.fit in obstacles else {}, self._clock)
-            if (
-                rejecting.keys() <= kind.rejecting.keys()
-                and obstacles.keys() <= kind.obstacles.keys()
-            ):
-                return
+            news = bool(rejecting.keys() - kind.rejecting or obstacles.keys() - kind.obstacles)
             rejecting, obstacles = kind.rejecting | rejecting, kind.obstacles | obstacles
-        self._unfile(kind)
-        kind.rejecting, kind.obstacles = rejecting, obstacles
-        self._file(kind, pod)
+        if news:
+            self._unfile(kind)
+            kind.rejecting, kind.obstacles = rejecting, obstacles
+            self._file(kind, pod)
+        if kind in self._watchers.kinds:
+            filters = compiled.filters.by_plugin
+            current = (each for plugin, each in filters.items() if plugin in kind.obstacles)
+            self._watchers.hinge(kind, _about_domains(current))
 
     def preempted_for(self, waiter: Waiter) -> None:
         """Its message changes at its next attempt, which upstream makes when any pod goes."""
@@ -158,30 +158,25 @@ class Wakeups:
 
     def pod_changed(self, change: Change, *label_sets: Labels) -> None:
         """A placed pod with these labels came, began to go, went or was relabelled."""
-        if self._watched:
-            kinds = [kind for labels in label_sets for kind, _ in self._watchers.matching(labels)]
-            self._stir(kinds, change)
+        for labels in label_sets if self._watchers.kinds else ():
+            self._stir(self._watchers.of_labels(labels), change)
         for kind in list(self._undisturbed):
             self._defer(kind, change.event.seq)
 
     def pod_left(self, pod: PodInfo, row: int, change: Change) -> None:
         self.open(row, change.event.seq, change)
         self.pod_changed(change, pod.labels)
-        for term in pod.form.terms:
-            if term.role == "repels":
-                self._stir(self._by_label.select(term.scope.selector), change)
+        self._stir(self._watchers.repelled_by(pod), change)
         self._stir([*self._by_anything, *self._overdue, *self._preemptors], change)
 
-    def node_changed(self, row: int, change: Change) -> None:
+    def node_changed(self, row: int, change: Change, gone_with_it: Iterable[PodInfo] = ()) -> None:
         self._node_events += 1
         self._node_change = change
         if not self._lot.size:
             return
         self.open(row, change.event.seq, change)
-        # Retrying every spread rule for every taint made the loss of a large zone quadratic.
-        all_watched = self._lot.size <= _FEW or isinstance(change.event, _DOMAIN_CHANGES)
-        watched = self._watched if all_watched else self._by_taints
-        self._stir([*watched, *self._by_anything, *self._overdue], change)
+        watching = self._watching_node(change, chain(self._cache.residents.on(row), gone_with_it))
+        self._stir([*watching, *self._by_anything, *self._overdue], change)
         if self._lot.size > _FEW:
             return
         if isinstance(change.event, _EASINGS):  # an obstacle may be gone, though another remains
@@ -198,7 +193,7 @@ class Wakeups:
 
     def selectors_changed(self, cause: int) -> None:
         """No hint upstream hears of Services and namespaces."""
-        for kind in list(self._watched):
+        for kind in list(self._watchers.kinds):
             self._defer(kind, cause)
 
     def plugin_event(self, plugin: Plugin, change: Change) -> None:
@@ -213,6 +208,15 @@ class Wakeups:
     def wake_rejected_by(self, plugin: Plugin, cause: int) -> None:
         for kind in self._by_plugin.get(plugin, ()):
             self.open(kind, cause)
+
+    def _watching_node(self, change: Change, residents: Iterable[PodInfo]) -> Iterable[Kind]:
+        watchers, moved = self._watchers, isinstance(change.event, _DOMAIN_CHANGES)
+        if self._lot.size <= _FEW:
+            return watchers.kinds
+        if not (watchers.kinds if moved else watchers.minding_taints):
+            return ()
+        kinds = watchers.of_node(change.record.name, residents)
+        return [kind for kind in kinds if moved or kind in watchers.minding_taints]
 
     def _advance_on_node(self, opening: Opening, row: int) -> None:
         lot = self._lot
@@ -235,7 +239,7 @@ class Wakeups:
             slots = lot.without(slots, cohort.kind, and_alike=blocker is _Blocker.NODE_RULES)
 
     def _blocker(self, cohort: Cohort, row: int) -> _Blocker | None:
-        """What keeps the pod off this node, if that is about this node alone."""
+        """What keeps the pod off this node, if that is plain without an attempt."""
         pod, profile, rows = cohort.head.pod, cohort.head.profile, np.array([row])
         for plugin, each in profile.compile(pod).filters.by_plugin.items():
             if each.reads > Reads.RESIDENTS or plugin is profile.fit:
@@ -247,7 +251,18 @@ class Wakeups:
                 return _Blocker.NODE_RULES
             if each.reads is Reads.NODE or not self._lot.may_preempt(cohort, row):
                 return _Blocker.OTHER
-        return None
+        return _Blocker.OTHER if self._bar(cohort, row) else None
+
+    def _bar(self, cohort: Cohort, row: int) -> bool:
+        """If a rule that it waits on keeps it out of the node's whole domain, note that."""
+        lot, kind, head = self._lot, cohort.kind, cohort.head
+        if lot.size <= _FEW or kind not in self._watchers.kinds or lot.may_preempt(cohort, row):
+            return False
+        for plugin, each in head.profile.compile(head.pod).filters.by_plugin.items():
+            if plugin in kind.rejecting and (label := each.barring_label(row)):
+                lot.bar(kind, label, row)
+                return True
+        return False
 
     def _wake(self, waiter: Waiter, opening: Opening) -> None:
         self.unpark(waiter)
@@ -315,24 +330,15 @@ class Wakeups:
         for plugin in kind.rejecting:
             self._by_plugin.setdefault(plugin, {})[kind] = None
         filters = kind.obstacles.values()
-        if wide := [each for each in filters if each.reads is Reads.DOMAINS]:
-            selectors = [selector for each in wide for selector in each.watches()]
-            for index, selector in enumerate(selectors):
-                self._watchers.add((kind, index), selector)
-            self._watched[kind] = len(selectors)
-            self._by_label.add(kind, pod.labels)
-            if any(each.minds_taints for each in wide):
-                self._by_taints[kind] = None
+        if wide := _about_domains(filters):
+            self._watchers.add(kind, pod.labels, wide)
         if any(map(_minds_everything, filters)):
             self._by_anything[kind] = self._undisturbed[kind] = None
 
     def _unfile(self, kind: Kind) -> None:
         for plugin in kind.rejecting:
             del self._by_plugin[plugin][kind]
-        for index in range(self._watched.pop(kind, 0)):
-            self._watchers.discard((kind, index))
-        self._by_label.discard(kind)
-        self._by_taints.pop(kind, None)
+        self._watchers.discard(kind)
         self._preemptors.pop(kind, None)
         self._by_anything.pop(kind, None)
         self._undisturbed.pop(kind, None)
@@ -340,6 +346,10 @@ class Wakeups:
 
 def _first_flush(failed_at: int) -> int:
     return ((failed_at + _LONGEST_PARKED) // _FLUSH_PERIOD + 1) * _FLUSH_PERIOD
+
+
+def _about_domains(filters: Iterable[Filter]) -> list[Filter]:
+    return [each for each in filters if each.reads is Reads.DOMAINS]
 
 
 def _minds_everything(rule: Filter) -> bool:

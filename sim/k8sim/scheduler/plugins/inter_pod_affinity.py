@@ -108,6 +108,16 @@ class _Required(Checklist):
     def watches(self) -> Iterable[LabelSelector]:
         return [term.scope.selector for term in self._required + self._repelled]
 
+    def pivots(self) -> Iterable[Rows]:
+        return ()
+
+    def barring_label(self, row: int) -> str:
+        rows = np.array([row])
+        if len(self._friends) == 1 and not self._near_friends(rows)[0]:
+            return self._friends[0].label
+        repelling = self._enemies + self._cache.census.aimed_at(self._form, "repels")
+        return next((counts.label for counts in repelling if counts.at(rows)[0] > 0), "")
+
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         """Upstream's hints overlook other pods' anti-affinity, and want all own terms matched."""
         if isinstance(record, Node):

@@ -126,12 +126,25 @@ class _Hard(Checklist):
         for spread in self._spreads:
             if (labelled := spread.domains.holds(rows)) is not None:
                 yield labelled, f"{_SKEWED} (missing required label)", False
-            counts = spread.counts.at(rows, self._cache.trial)
-            allowed = self._fewest(spread, rows, counts) + spread.max_skew - spread.selects_itself
-            yield counts <= allowed, _SKEWED, True
+            yield self._within_skew(spread, rows), _SKEWED, True
 
     def watches(self) -> Iterable[LabelSelector]:
         return [spread.scope.selector for spread in self._spreads]
+
+    def pivots(self) -> Iterable[Rows]:
+        """Only the loss of the emptiest domains raises the limit on the others."""
+        return [
+            spread.counts.emptiest()
+            for spread in self._spreads
+            if len(spread.counts.present()) >= spread.min_domains
+        ]
+
+    def barring_label(self, row: int) -> str:
+        rows = np.array([row])
+        for spread in self._spreads:
+            if not (spread.domains[row] and self._within_skew(spread, rows)[0]):
+                return spread.counts.label
+        return ""
 
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         if not isinstance(record, LivePod) or isinstance(event, PodTerminating):
@@ -143,6 +156,12 @@ class _Hard(Checklist):
             for spread in self._spreads
             for labels in seen
         )
+
+    def _within_skew(self, spread: _Spread, rows: Rows) -> Mask:
+        counts = spread.counts.at(rows, self._cache.trial)
+        allowed = self._fewest(spread, rows, counts) + spread.max_skew - spread.selects_itself
+        within: Mask = counts <= allowed
+        return within
 
     def _fewest(self, spread: _Spread, rows: Rows, counts: Array) -> Any:
         """The count in the emptiest domain. In a trial, each row sees its own change to it."""
