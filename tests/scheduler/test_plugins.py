@@ -180,10 +180,9 @@ def test_a_score_enabled_without_a_weight_weighs_one():
 
 
 def test_what_is_not_simulated_is_named_and_an_extenders_secrets_are_dropped():
-    config = enabling("NodeVolumeLimits") | {"extenders": [{"tlsConfig": {"keyData": "hush"}}]}
+    config = {"extenders": [{"tlsConfig": {"keyData": "hush"}}]}
     told = " ".join(event.message for event in Rig(config=config).events(NoticeRaised))
     assert "extenders" in told
-    assert "NodeVolumeLimits" in told
     assert "hush" not in repr(parse_config(config, "config"))
 
 

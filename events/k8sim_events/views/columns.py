@@ -20,6 +20,7 @@ from k8sim_events.objects.workloads import (
     Replicator,
 )
 from k8sim_events.views.autoscaler_columns import autoscaler_columns
+from k8sim_events.views.csi_columns import csi_driver_columns, csi_node_columns
 from k8sim_events.views.pod_columns import pod_columns, wide_pod_columns
 from k8sim_events.views.query import qualified_name
 from k8sim_events.views.text import NONE, Row, age, listed, pairs
@@ -42,6 +43,10 @@ def columns(obj: Manifest, now: datetime, *, wide: bool) -> Row:
 
 def _age(obj: Manifest, now: datetime) -> Row:
     return {"AGE": age(obj.metadata.creation_timestamp, now)}
+
+
+def _created(obj: Manifest, now: datetime) -> Row:
+    return {"CREATED AT": f"{obj.metadata.creation_timestamp:%FT%TZ}"}
 
 
 def _aged(before_age: Callable[[Any], Row]) -> _Columns:
@@ -255,13 +260,16 @@ def _volume_mode(obj: PersistentVolume | PersistentVolumeClaim) -> Row:
 
 
 _COLUMNS: dict[str, _Columns] = {
+    "CSIDriver": _aged(csi_driver_columns),
+    "CSINode": _aged(csi_node_columns),
+    "CSIStorageCapacity": _created,
     "ControllerRevision": _aged(_revision),
     "CronJob": _cron_job,
     "DaemonSet": _aged(_daemon_set),
     "Deployment": _aged(_deployment),
     "HorizontalPodAutoscaler": _aged(autoscaler_columns),
     "Job": _job,
-    "LimitRange": lambda obj, _: {"CREATED AT": f"{obj.metadata.creation_timestamp:%FT%TZ}"},
+    "LimitRange": _created,
     "Namespace": _aged(lambda namespace: {"STATUS": namespace.status.get("phase", "")}),
     "Node": _node,
     "PersistentVolume": _aged(_volume),

@@ -6,8 +6,8 @@ from typing import Any
 
 from k8sim.manifests.conversion import convert
 from k8sim.scheduler.config import PluginSet, Point, ProfileConfig, SchedulerConfig
-from k8sim.scheduler.plugin import overrides
-from k8sim.scheduler.plugins import DEFAULTS, NOT_SIMULATED, WITHOUT_EFFECT, find, known_names
+from k8sim.scheduler.plugin import Plugin, overrides
+from k8sim.scheduler.plugins import DEFAULTS, WITHOUT_EFFECT, find, is_built_in, known_names
 from k8sim_events.errors import InputError
 from k8sim_events.wording import did_you_mean
 
@@ -39,8 +39,9 @@ def parse_config(builtins: Any, source: str) -> SchedulerConfig:
     config.leader_election = None
     for profile in config.profiles:
         for entry in profile.plugin_config:
-            if find(entry.name) is None:  # and so may those of a plugin that is not simulated
-                entry.args = {}
+            kind = find(entry.name)
+            if kind is None or (is_built_in(kind) and kind.Args is Plugin.Args):
+                entry.args = {}  # nothing reads them, and they may hold a secret too
     return config
 
 
@@ -49,10 +50,6 @@ def notices(config: SchedulerConfig) -> Iterator[str]:
     if config.extenders:
         yield "Scheduler extenders are not simulated: pods are placed as if there were none."
     for profile in config.profiles:
-        named = [ref.name for chosen in profile.plugins.values() for ref in chosen.enabled]
-        for name in named + [entry.name for entry in profile.plugin_config]:
-            if name in NOT_SIMULATED and find(name) is None:
-                yield f"The scheduler plugin {name} is not simulated."
         for point, chosen in profile.plugins.items():
             if point not in (*HOOKS, "multiPoint") and chosen.disabled:
                 yield f"Disabling scheduler plugins at {point} alone is not simulated."
@@ -79,7 +76,7 @@ class Lineup:
         """For each plugin that runs."""
 
     def _require(self, name: str) -> None:
-        if find(name) is None and name not in (*NOT_SIMULATED, *WITHOUT_EFFECT):
+        if find(name) is None and name not in WITHOUT_EFFECT:
             fix = did_you_mean(name, known_names()) or "."
             raise InputError(
                 f"{self._where}: there is no plugin {name!r}{fix} If it is yours, "

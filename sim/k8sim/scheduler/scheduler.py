@@ -71,6 +71,10 @@ class Scheduler:
         self._wakeups.wake_rejected_by(plugin, cause)
         self._ungate(plugin, cause)
 
+    def wake_for(self, row: int, cause: int) -> None:
+        """Something of a plugin's own was freed on a node: retry the pods that it could take."""
+        self._wakeups.open(row, cause)
+
     def waiting(self, plugin: Plugin) -> list[PodInfo]:
         """The pods that wait for its permit."""
         return self._binder.waiting(plugin)
