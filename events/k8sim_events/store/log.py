@@ -1,7 +1,7 @@
 """One run's events, wherever they are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Sequence, Set
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -43,9 +43,13 @@ class Log(ABC):
         after_seq: int = 0,
         until: int | None = None,
         types: Collection[str] | None = None,
-        subject: str | None = None,
+        subject: str | Set[str] | None = None,
+        mentioning: Collection[str] = (),
     ) -> Generator[Event, None, None]:
-        """In order, up to and including the time `until`."""
+        """In order, up to and including the time `until`.
+
+        `mentioning` only saves time: events whose own fields hold none of it may be left out.
+        """
 
     @abstractmethod
     def event(self, seq: int) -> Event: ...

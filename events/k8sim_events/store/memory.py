@@ -1,6 +1,6 @@
 """A log that lives only as long as the process."""
 
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence, Set
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -29,12 +29,14 @@ class MemoryLog(Log):
         after_seq: int = 0,
         until: int | None = None,
         types: Collection[str] | None = None,
-        subject: str | None = None,
+        subject: str | Set[str] | None = None,
+        mentioning: Collection[str] = (),
     ) -> Generator[Event, None, None]:
+        subjects = {subject} if isinstance(subject, str) else subject
         for event in islice(self._events, after_seq, None):
             if until is not None and event.time > until:
                 return
-            if subject in (None, event.subject) and (
+            if (subjects is None or event.subject in subjects) and (
                 types is None or type(event).__name__ in types
             ):
                 yield event

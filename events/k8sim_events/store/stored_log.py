@@ -1,7 +1,7 @@
 """Reading one run from a database."""
 
 import zlib
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SPECS_FETCHED_SINGLY = 20
 _ROWS_IN_A_PIECE = 150_000
+_MOST_PARAMETERS = 1000
 
 
 class StoredLog(Log):
@@ -50,11 +51,13 @@ class StoredLog(Log):
         after_seq: int = 0,
         until: int | None = None,
         types: Collection[str] | None = None,
-        subject: str | None = None,
+        subject: str | Set[str] | None = None,
+        mentioning: Collection[str] = (),
     ) -> Generator[Event, None, None]:
-        if types is not None or subject is not None:
+        subjects = {subject} if isinstance(subject, str) else subject
+        if types is not None or subjects is not None:
             for block in (block for block in self._blocks if block[-1] > after_seq):
-                for found in _search(self._scan([block]), types, subject):
+                for found in _search(self._scan([block]), types, subjects, mentioning):
                     if until is not None and found[1] > until:
                         return
                     if found[0] > after_seq:
@@ -62,9 +65,9 @@ class StoredLog(Log):
             after_seq = max(after_seq, self._tail.start - 1)
         column = schema.events.c
         query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
-        if subject is not None:
-            query = query.where(column.subject == subject)
-        if until is not None and (types is not None or subject is not None):
+        if subjects is not None and len(subjects) <= _MOST_PARAMETERS:
+            query = query.where(column.subject.in_(subjects))
+        if until is not None and (types is not None or subjects is not None):
             query = query.where(column.time_us <= until)
         with self._database.connect() as connection:
             result = connection.execute(query.execution_options(yield_per=10_000))
@@ -72,7 +75,8 @@ class StoredLog(Log):
             for row in rows:
                 if until is not None and row[1] > until:  # a filter would scan the rest
                     return
-                yield self._event(row)
+                if subjects is None or row[3] in subjects:
+                    yield self._event(row)
 
     def event(self, seq: int) -> Event:
         query = self._select(schema.events, COLUMNS).where(schema.events.c.seq == seq)
@@ -116,7 +120,7 @@ class StoredLog(Log):
         return range(self._blocks[-1].stop if self._blocks else 1, self._last_seq + 1)
 
     def _scan(self, blocks: Sequence[range]) -> "pl.LazyFrame":
-        """Of blocks that follow each other. Their rows stand in if a copy has been deleted since."""
+        """Of blocks that follow each other. Their rows stand in if a copy was deleted since."""
         import polars as pl
 
         first_seq, seqs = schema.blocks.c.first_seq, range(blocks[0].start, blocks[-1].stop)
@@ -191,8 +195,17 @@ def _matching(events: "pl.LazyFrame", types: Collection[str] | None) -> "pl.Lazy
 
 
 def _search(
-    block: "pl.LazyFrame", types: Collection[str] | None, subject: str | None
+    block: "pl.LazyFrame",
+    types: Collection[str] | None,
+    subjects: Set[str] | None,
+    mentioning: Collection[str],
 ) -> Iterator[Row]:
     """The rows have no index, and a columnar copy is far quicker to look through."""
+    import polars as pl
+
     found = _matching(block, types)
-    return (found if subject is None else found.filter(subject=subject)).collect().iter_rows()
+    if subjects is not None:
+        found = found.filter(pl.col("subject").is_in(list(subjects)))
+    if mentioning:
+        found = found.filter(pl.col("data").str.contains_any(list(mentioning)))
+    return found.collect().iter_rows()

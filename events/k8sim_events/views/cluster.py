@@ -1,7 +1,7 @@
 """The cluster at one moment, to be asked what kubectl would be asked."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from k8sim_events.durations import format_duration, parse_duration
@@ -11,13 +11,16 @@ from k8sim_events.state import State
 from k8sim_events.store.log import Log
 from k8sim_events.views.describe import describe
 from k8sim_events.views.event_wording import NORMAL, WARNING, Remark
-from k8sim_events.views.events import EventList, KubeEvent, derive_events
-from k8sim_events.views.history import find_history
+from k8sim_events.views.events import EventList, KubeEvent, with_repeats_folded
+from k8sim_events.views.history import find_ref
 from k8sim_events.views.listing import Listing
 from k8sim_events.views.moment import moment
 from k8sim_events.views.query import parse_targets, select, sorted_by
+from k8sim_events.views.replay import remarks_in
 from k8sim_events.views.text import Printable, Text, listed, table
 from k8sim_events.views.top import Resource, top_rows
+
+_MOST_DESCRIBED = 100
 
 
 class Cluster(Printable):
@@ -55,14 +58,15 @@ class Cluster(Printable):
     ) -> Text:
         """As in kubectl, a name that no object has stands for all that begin with it."""
         records = select(self.state, parse_targets(what), namespace, selector, by_prefix=True)
-        by_uid: defaultdict[str, list[KubeEvent]] = defaultdict(list)
-        if shown := events and records and self._log:
-            uids = {record.uid for record in records}
-            born = min(self.state.born.get(r.ref) or self.state.pods[r.ref].born for r in records)
-            since, now = shown.event(born).time, self.state.now
-            for event in derive_events(shown, since, now, lambda r: r.about.uid in uids):
-                by_uid[event.uid].append(event)
-        texts = (describe(self.state, r, by_uid[r.uid] if shown else None) for r in records)
+        if not (events and records and self._log):
+            return Text("\n\n\n".join(describe(self.state, record, None) for record in records))
+        latest = {record.uid: deque[KubeEvent](maxlen=_MOST_DESCRIBED) for record in records}
+        totals: Counter[str] = Counter()
+        found = remarks_in(self._log, None, self.state.now, {record.ref for record in records})
+        for event in with_repeats_folded(each for each in found if each[1].about.uid in latest):
+            latest[event.uid].append(event)
+            totals[event.uid] += 1
+        texts = (describe(self.state, r, latest[r.uid], totals[r.uid]) for r in records)
         return Text("\n\n\n".join(texts))
 
     def events(
@@ -74,22 +78,34 @@ class Cluster(Printable):
         since: str | timedelta | None = None,
     ) -> EventList:
         """Events so far, or of the last `since`. `about` is a `KIND/NAME`, gone or not."""
+        found = self.each_event(about, namespace=namespace, types=types, since=since)
+        return EventList(self.state, found, with_namespace=namespace is None and not about)
+
+    def each_event(
+        self,
+        about: str = "",
+        *,
+        namespace: str | None = None,
+        types: Collection[str] = (NORMAL, WARNING),
+        since: str | timedelta | None = None,
+    ) -> Iterator[KubeEvent]:
+        """Like `events`, for more than memory holds."""
         if self._log is None:
             raise InputError("Events come from a log, and this Cluster was made without one")
         types = {each.capitalize() for each in types}
         if unknown := types - {NORMAL, WARNING}:
             raise InputError(f"{min(unknown)!r} is not a type of Event; use Normal or Warning")
         now = self.state.now
-        ref = about and find_history(self._log, about, namespace, now).ref
+        ref = about and find_ref(self._log, about, namespace, now)
 
         def wanted(remark: Remark) -> bool:
             record = remark.about
             here = record.ref == ref if ref else namespace in (None, record.namespace or "default")
             return here and remark.type in types
 
-        start = 0 if since is None else now - parse_duration(since)
-        found = derive_events(self._log, start, now, wanted)
-        return EventList(self.state, found, with_namespace=namespace is None and not about)
+        start = None if since is None else now - parse_duration(since)
+        found = remarks_in(self._log, start, now, {ref} if ref else None)
+        return with_repeats_folded(each for each in found if wanted(each[1]))
 
     def top(
         self,

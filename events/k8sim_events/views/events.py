@@ -1,16 +1,22 @@
 """Kubernetes Events, derived from the log. Unlike real ones, they do not expire after an hour."""
 
-from collections.abc import Callable, Iterable
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice, starmap
 
-from k8sim_events.facts import fold
+from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.state import State
-from k8sim_events.store.log import Log
-from k8sim_events.views.event_wording import Remark, remarks
+from k8sim_events.views.event_wording import Remark
+from k8sim_events.views.listing import dump_list
 from k8sim_events.views.manifests import Json, as_list
 from k8sim_events.views.text import Printable, Row, Text, human_duration, table
+
+_PAGE = 10_000
+_SAME = "subject, uid, type, reason, source, message"
 
 
 @dataclass(slots=True)
@@ -38,21 +44,38 @@ class KubeEvent:
         return f"{last} (x{self.count} over {over})" if self.count > 1 else last
 
 
-def derive_events(
-    log: Log, since: int, until: int, wanted: Callable[[Remark], bool]
-) -> list[KubeEvent]:
-    """Those recorded from `since` to `until`, the one seen last at the end."""
-    state, seq = log.head_start(since - 1)
-    found: dict[tuple[str, ...], KubeEvent] = {}
-    for event in log.events(after_seq=seq, until=until):
-        record = fold(state, event)
-        for remark in filter(wanted, remarks(event, record, state) if event.time >= since else ()):
-            key = (remark.about.ref, remark.about.uid, *remark[1:])
-            seen = found.pop(key, None)
-            if seen:
-                seen.last_seen, seen.count = event.time, seen.count + 1
-            found[key] = seen or KubeEvent(*key, event.time, event.time)
-    return list(found.values())
+def with_repeats_folded(remarks: Iterable[tuple[int, Remark]]) -> Iterator[KubeEvent]:
+    """The one seen last comes at the end.
+
+    A long run has millions, so they are grouped in a nameless database, which spills to disk.
+    """
+    rows = ((each.about.ref, each.about.uid, *each[1:], time) for time, each in remarks)
+    folded = f"SELECT {_SAME}, min(time), max(time), count(*) FROM seen GROUP BY {_SAME}"
+    try:
+        with closing(sqlite3.connect("")) as scratch:
+            scratch.execute(f"CREATE TABLE seen ({_SAME}, time)")
+            scratch.executemany("INSERT INTO seen VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            yield from starmap(KubeEvent, scratch.execute(f"{folded} ORDER BY max(rowid)"))
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"cannot sort the Events: {error}; ask for fewer, or set TMPDIR to a folder with room"
+        ) from error
+
+
+def printed(
+    state: State,
+    events: Iterator[KubeEvent],
+    output: str | None,
+    *,
+    with_namespace: bool,
+    headers: bool,
+) -> Iterator[str]:
+    """As `json`, `yaml` or else a table, a page at a time. Each page has its own column widths."""
+    pages = iter(lambda: EventList(state, islice(events, _PAGE), with_namespace), [])
+    if output:
+        yield from dump_list((p.manifests(n * _PAGE) for n, p in enumerate(pages)), output)
+    else:
+        yield from (page.table(headers=headers and not n) for n, page in enumerate(pages))
 
 
 class EventList(Printable, list[KubeEvent]):
@@ -69,7 +92,11 @@ class EventList(Printable, list[KubeEvent]):
         return Text(table([self._row(event) for event in self], headers=headers))
 
     def json(self) -> Json:
-        return as_list([self._manifest(event, number) for number, event in enumerate(self, 1)])
+        return as_list(self.manifests())
+
+    def manifests(self, earlier: int = 0) -> list[Json]:
+        """Their names are numbered on from `earlier`."""
+        return [self._manifest(event, number) for number, event in enumerate(self, earlier + 1)]
 
     def _row(self, event: KubeEvent) -> Row:
         kind, _, name = split_ref(event.subject)

@@ -1,6 +1,7 @@
 """What the log says of one subject, which may be long gone."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import TypeVar
 
 from k8sim_events.durations import format_duration
@@ -45,6 +46,10 @@ class History:
 
 
 def find_history(log: Log, target: str, namespace: str | None, time: int) -> History:
+    return History(log, find_ref(log, target, namespace, time), time)
+
+
+def find_ref(log: Log, target: str, namespace: str | None, time: int) -> str:
     """For `KIND/NAME`, or a ref of the log's own such as `Pod/shop/web-0`.
 
     With no `namespace`, the name is looked for in `default`, and then in all the others.
@@ -59,11 +64,10 @@ def find_history(log: Log, target: str, namespace: str | None, time: int) -> His
         known = kind_named(spelling)
         kind, birth = known.__name__, PodCreated if known.plural == "pods" else ObjectCreated
         namespace = (within or namespace) if known.namespaced else ""
-    history = History(
-        log, make_ref(kind, "default" if namespace is None else namespace, name), time
-    )
-    if history.events:
-        return history
+    ref = make_ref(kind, "default" if namespace is None else namespace, name)
+    with closing(log.events(subject=ref, until=time)) as events:
+        if next(events, None):
+            return ref
     births: dict[str, int] = {}
     for event in log.events(types=type_names(birth)):
         if event.subject.startswith(f"{kind}/"):
@@ -76,4 +80,4 @@ def find_history(log: Log, target: str, namespace: str | None, time: int) -> His
             f"{target} does not exist yet at {format_duration(time)}; "
             f"ask at {format_duration(births[refs[0]] + 500)} or later"
         )
-    return History(log, refs[0], time)
+    return refs[0]

@@ -1,6 +1,7 @@
 """The objects that a `get` found, in each of kubectl's output formats."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any, overload
@@ -124,3 +125,13 @@ def dump(tree: Any, output: str) -> str:
     from k8sim_events.views.yaml_output import as_yaml
 
     return as_yaml(tree)
+
+
+def dump_list(pages: Iterable[list[Json]], output: str) -> Iterator[str]:
+    """The lines of one `List` of all the pages' items, a page at a time."""
+    head, tail = re.split(r"\n.*\{\}\n", dump(as_list([{}]), output))
+    held = ""
+    for page in pages:
+        yield held + "," * (output == "json") if held else head
+        held = dump(as_list(page), output)[len(head) + 1 : -len(tail) - 1]
+    yield f"{held}\n{tail}" if held else dump(as_list([]), output)

@@ -29,9 +29,12 @@ def events(
     output
         Print Event objects in place of a table.
     """
-    from k8sim_events.views.listing import dump
+    from k8sim_events.views.events import printed
 
-    cluster = scope.cluster()
-    found = cluster.events(about, namespace=scope.within, types=types.split(","), since=since)
-    text = dump(found.json(), output) if output else found.table(headers=not no_headers)
-    show(text, None if about else scope.within, "events")
+    cluster, within = scope.cluster(), scope.within
+    found = cluster.each_event(about, namespace=within, types=types.split(","), since=since)
+    everywhere = within is None and not about
+    pages = printed(cluster.state, found, output, with_namespace=everywhere, headers=not no_headers)
+    show(next(pages, ""), None if about else within, "events")
+    for page in pages:
+        print(page)

@@ -13,6 +13,7 @@ from k8sim_events.views.describe.sheet import Lines, grid, identity, render, sec
 from k8sim_events.views.events import KubeEvent
 from k8sim_events.views.listing import dump
 from k8sim_events.views.manifests import as_json, manifest_of
+from k8sim_events.views.query import short_ref
 
 _FORMS: dict[str, Callable[[State, Any], Lines]] = {
     "CronJob": workloads.describe_cron_job,
@@ -28,12 +29,17 @@ _FORMS: dict[str, Callable[[State, Any], Lines]] = {
 }
 
 
-def describe(state: State, record: Record, events: Sequence[KubeEvent] | None) -> str:
-    """With `events` at None, that section is left out."""
+def describe(
+    state: State, record: Record, events: Sequence[KubeEvent] | None, total: int = 0
+) -> str:
+    """`events` are the latest of `total`. With None, that section is left out."""
     lines = list(_FORMS.get(record.kind, _plain)(state, manifest_of(state, record)))
     if events is not None:
         rows = ((e.type, e.reason, e.age(state.now), e.source, e.message) for e in events)
         lines += section("Events", grid(("Type", "Reason", "Age", "From", "Message"), rows))
+        if total > len(events):
+            where = f"{short_ref(record.ref)}{f' -n {record.namespace}' * bool(record.namespace)}"
+            lines.append((f"  The latest of {total:,}. For all: k8sim events --for {where}",))
     return render(lines)
 
 
