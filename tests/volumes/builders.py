@@ -3,19 +3,24 @@
 from k8sim_events.objects.node import ZONE
 from tests.support import node, obj, pods, state, workload
 
+EBS = "ebs.csi.aws.com"
 ZONES = [node(f"{zone}{number}", zone=zone) for zone in "abc" for number in (1, 2)]
 
 
-def storage_class(name="disk", provisioner="ebs.csi.aws.com", waits=True, default=False, **more):
+def storage_class(name="disk", provisioner=EBS, waits=True, default=False, **more):
     mode = "WaitForFirstConsumer" if waits else "Immediate"
     marks = {"storageclass.kubernetes.io/is-default-class": "true"} if default else None
     body = {"provisioner": provisioner, "volumeBindingMode": mode, **more}
     return obj("StorageClass", name, "storage.k8s.io/v1", annotations=marks, **body)
 
 
+def csi_driver(name, **spec):
+    return obj("CSIDriver", name, "storage.k8s.io/v1", spec=spec)
+
+
 def volume(name, size="10Gi", zone=None, labels=None, mode="ReadWriteOnce", **more):
     spec = {"capacity": {"storage": size}, "accessModes": [mode], "storageClassName": "disk"}
-    spec["csi"] = {"driver": "ebs.csi.aws.com", "volumeHandle": name}
+    spec["csi"] = {"driver": EBS, "volumeHandle": name}
     if zone:
         term = {"matchExpressions": [{"key": ZONE, "operator": "In", "values": [zone]}]}
         spec["nodeAffinity"] = {"required": {"nodeSelectorTerms": [term]}}

@@ -4,6 +4,7 @@ from typing import TypeAlias, get_args
 
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob, Job
+from k8sim_events.objects.csi import CSIDriver, CSINode, CSIStorageCapacity
 from k8sim_events.objects.devices import (
     DeviceClass,
     ResourceClaim,
@@ -38,6 +39,9 @@ Manifest: TypeAlias = (
     | RuntimeClass
     | StorageClass
     | Node
+    | CSIDriver
+    | CSINode
+    | CSIStorageCapacity
     | LimitRange
     | ResourceQuota
     | PersistentVolume

@@ -21,6 +21,13 @@ LEGACY_REGION = "failure-domain.beta.kubernetes.io/region"
 POOL = "pool"
 CONTROL_PLANE_ROLES = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 
+REPLACES = "sim/replaces"
+"""On a replacement node: the name of the first node in its line, for which it stands in."""
+LIKE = "sim/like"
+"""On a node that was copied from another: the node whose drivers it has."""
+ATTACH_LIMITS = "sim/attach-limits"
+"""On a node that is to publish a CSINode: `driver=count`, with commas between."""
+
 NOT_READY = "node.kubernetes.io/not-ready"
 UNREACHABLE = "node.kubernetes.io/unreachable"
 UNSCHEDULABLE = "node.kubernetes.io/unschedulable"

@@ -93,6 +93,15 @@ class VolumeNodeAffinity(Model):
 
 class CsiSource(Status):
     driver: str = ""
+    volume_handle: str = ""
+
+
+class DiskSource(Status):
+    """One of the in-tree sources that a CSI driver now serves. Each names its disk in its way."""
+
+    volume_id: str = field(name="volumeID", default="")
+    pd_name: str = ""
+    disk_uri: str = field(name="diskURI", default="")
 
 
 class HostSource(Status):
@@ -117,6 +126,11 @@ class VolumeSpec(Model, forbid_unknown_fields=False):
     host_path: HostSource | None = None
     local: HostSource | None = None
     nfs: NfsSource | None = None
+    aws_elastic_block_store: DiskSource | None = None
+    azure_disk: DiskSource | None = None
+    cinder: DiskSource | None = None
+    gce_persistent_disk: DiskSource | None = None
+    portworx_volume: DiskSource | None = None
 
 
 class PersistentVolume(KubeObject):

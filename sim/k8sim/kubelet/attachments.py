@@ -10,6 +10,7 @@ from k8sim_events.facts.containers import ContainerWaiting
 from k8sim_events.facts.control_plane import CONTROL_PLANE, ControlPlaneRecovered
 from k8sim_events.facts.nodes import NodeRecovered, NodeTainted
 from k8sim_events.facts.volumes import ClaimBound, VolumeAttached, VolumeDetached
+from k8sim_events.objects.csi import CSIDriver
 from k8sim_events.objects.meta import make_ref
 from k8sim_events.objects.node import OUT_OF_SERVICE, Node
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, claims_of
@@ -55,7 +56,7 @@ class Attachments:
                 )
                 self._wait(worker, volume.ref, message, cause)
                 return
-            if volume.exclusive:
+            if self._is_attached(volume):
                 if attachment is None and self._sim.control_plane.down:  # a controller attaches it
                     self._waiting.setdefault(CONTROL_PLANE, []).append((worker, worker.epoch))
                     return
@@ -67,7 +68,7 @@ class Attachments:
     def adopt(self, worker: Worker, cause: int) -> None:
         """A dump's pod has its disks already."""
         for _, volume in self._volumes(worker):
-            if volume and volume.exclusive:
+            if volume and self._is_attached(volume):
                 attachment = self._attached.get(volume.ref)
                 if attachment is None or attachment.node == worker.host.name:
                     self._hold(worker, volume, cause)
@@ -84,6 +85,11 @@ class Attachments:
             else:
                 self._stranded.setdefault(attachment.node, []).append(attachment)
                 self._detach_in(_FORCE_DETACH_AFTER, attachment, cause, forced=True)
+
+    def _is_attached(self, volume: PersistentVolume) -> bool:
+        """Whether it must be attached, and to one node at a time."""
+        driver = volume.spec.csi and self._sim.state.get(CSIDriver, "", volume.spec.csi.driver)
+        return volume.exclusive and (not driver or driver.spec.attach_required)
 
     def _volumes(self, worker: Worker) -> list[tuple[str, PersistentVolume | None]]:
         state, pod = self._sim.state, worker.pod

@@ -1,6 +1,6 @@
 """What could change a result and is not simulated. Simulating one takes it off these tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -8,11 +8,13 @@ import msgspec
 from k8sim.manifests.device_versions import alpha_notices
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
+from k8sim_events.objects.csi import CSINode
 from k8sim_events.objects.devices import PROTECTION
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import PodSpec
+from k8sim_events.objects.workloads import StatefulSet
 
 _WEBHOOKS = "it refuses nothing, and injects only the containers that a dump's pods show"
 
@@ -25,8 +27,6 @@ KINDS = {
     "MutatingAdmissionPolicy": _WEBHOOKS,
     "ValidatingAdmissionPolicy": _WEBHOOKS,
     "DeviceTaintRule": "it keeps no pod off any device",
-    "CSINode": "a node may attach any number of volumes",
-    "CSIStorageCapacity": "storage never runs out",
     "NodePool": "no nodes are added or removed for it",
     "Provisioner": "no nodes are added or removed for it",
     "PodGroup.scheduling.volcano.sh": "its pods are scheduled one by one",
@@ -43,6 +43,9 @@ _SIMULATED_FINALIZERS = (
     "service.kubernetes.io/",
     PROTECTION,
 )
+
+_DRIVER_IDS = "csi.volume.kubernetes.io/nodeid"
+_CLAIMS = {"persistentVolumeClaim", "ephemeral"}
 
 _NAMESPACE_PLACEMENT = {
     "openshift.io/node-selector",
@@ -69,10 +72,6 @@ _FIELDS: dict[str, Callable[[Manifest], object]] = {
     "a namespace's default node selector and tolerations are not given to new pods": lambda obj: (
         isinstance(obj, Namespace) and not _NAMESPACE_PLACEMENT.isdisjoint(obj.annotations)
     ),
-    "attach limits are not simulated: a node may attach any number of volumes": lambda obj: (
-        isinstance(obj, Node)
-        and any(name.startswith("attachable-volumes-") for name in obj.status.allocatable)
-    ),
 }
 
 
@@ -95,3 +94,27 @@ def about_fields(manifest: Manifest) -> Iterator[str]:
         for notice, is_set in _POD_FIELDS.items():
             if is_set(found[1]):
                 yield notice
+
+
+def about_cluster(manifests: Iterable[Manifest]) -> Iterator[str]:
+    """What the objects show that the starting cluster has, though they do not include it."""
+    has_drivers = has_claims = False
+    for obj in manifests:
+        if isinstance(obj, CSINode):
+            return
+        if isinstance(obj, Node):
+            has_drivers |= _DRIVER_IDS in obj.annotations
+        elif not has_claims:
+            has_claims = _has_claims(obj)
+    if has_drivers and has_claims:
+        yield (
+            "The nodes run storage drivers, but their CSINodes are not given, so any number of"
+            " volumes can be attached to each. Add `kubectl get csinodes -o json`."
+        )
+
+
+def _has_claims(obj: Manifest) -> bool:
+    if isinstance(obj, StatefulSet) and obj.spec.volume_claim_templates:
+        return True
+    found = pod_spec_of(obj)
+    return bool(found and any(_CLAIMS & volume.keys() for volume in found[1].volumes))

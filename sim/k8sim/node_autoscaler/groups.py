@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from k8sim.devices.drivers import Fitting, node_names
 from k8sim.manifests import Bundle
-from k8sim.node_autoscaler.model import Scaling, SelectedGroup
+from k8sim.node_autoscaler.model import PRICE, Scaling, SelectedGroup
 from k8sim.scenario.model import NodePool
-from k8sim.scenario.pools import PRICE, node_like, pool_node
+from k8sim.scenario.pools import node_like, pool_node
 from k8sim_events.errors import InputError, located
-from k8sim_events.objects.node import HOSTNAME, ZONE, Node
+from k8sim_events.objects.node import ATTACH_LIMITS, HOSTNAME, LIKE, ZONE, Node
 from k8sim_events.objects.quantity import Amounts, amounts
 from k8sim_events.objects.selectors import parse_selector
 from k8sim_events.wording import did_you_mean
@@ -107,15 +108,19 @@ def _of_selection(given: SelectedGroup, cluster: Bundle) -> Iterator[Group]:
         by_zone.setdefault(node.labels.get(ZONE, ""), []).append(name)
     # The fullest zones come first, to be dealt the larger shares.
     zones = sorted(by_zone, key=lambda zone: (-len(by_zone[zone]), zone))
+    fittings = (each.manifest for each in cluster.documents if isinstance(each.manifest, Fitting))
+    fitted = {name for each in fittings for name in node_names(each)}
     parts = []
     for zone in zones:
         local = nodes[by_zone[zone][0]]
-        template = node_like(nodes.get(given.template, local), given.name)
+        model = nodes.get(given.template, local)
+        template = node_like(model, model.name)
         meta = template.metadata
         meta.labels |= {k: v for k, v in local.labels.items() if k.endswith(_ZONAL)}
-        meta.annotations = {k: v for k, v in meta.annotations.items() if k == PRICE}
-        if given.price is not None:
-            meta.annotations = {PRICE: str(given.price)}
+        kept = {k: v for k, v in meta.annotations.items() if k in (PRICE, ATTACH_LIMITS)}
+        if model.name in fitted:
+            kept[LIKE] = model.name
+        meta.annotations = kept | given.node_annotations
         parts.append((template, by_zone[zone]))
     return _deal(given.name, given, parts)
 

@@ -7,10 +7,13 @@ from msgspec import Meta, field
 from k8sim.engine.distributions import Span
 from k8sim.engine.settings import Count
 from k8sim.part import Duration, Part
+from k8sim_events.objects.node import ATTACH_LIMITS
 
+PRICE = "sim/price"
 MOST_NODES = 100_000
 
 Nodes = Annotated[int, Meta(ge=0, le=MOST_NODES)]
+DriverName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]{0,62}$")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -39,6 +42,15 @@ class Scaling(Part, kw_only=True):
     """The cloud replaces a node that has not been Ready for this long."""
     price: Annotated[float, Meta(ge=0)] | None = None
     """For one node and one hour."""
+    attach_limits: dict[DriverName, Annotated[int, Meta(ge=0, le=2**31 - 1)]] = {}
+    """How many volumes of each CSI driver a node can have."""
+
+    @property
+    def node_annotations(self) -> dict[str, str]:
+        """How its nodes carry their price and their attach limits."""
+        limits = ",".join(f"{driver}={count}" for driver, count in self.attach_limits.items())
+        given = {PRICE: "" if self.price is None else str(self.price), ATTACH_LIMITS: limits}
+        return {key: value for key, value in given.items() if value}
 
 
 class SelectedGroup(Scaling, kw_only=True):

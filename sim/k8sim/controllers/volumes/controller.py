@@ -6,6 +6,7 @@ A claim that waits for its first consumer is bound by the scheduler's VolumeBind
 from k8sim.api import Api
 from k8sim.api.admission import set_default_storage_class
 from k8sim.controllers.volumes import provisioning
+from k8sim.controllers.volumes.capacity import Capacities
 from k8sim.controllers.volumes.inventory import ClaimUsers, FreeVolumes, claim_ref, suits
 from k8sim.controllers.volumes.pod_claims import PodClaims
 from k8sim.engine import Simulation, WorkQueue
@@ -20,6 +21,7 @@ from k8sim_events.facts.objects import (
 )
 from k8sim_events.facts.pods import PodRemoved
 from k8sim_events.facts.volumes import ClaimBound, DeletionRequested, VolumePhaseChanged
+from k8sim_events.objects.csi import CSIDriver, CSIStorageCapacity
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.storage import (
     PersistentVolume,
@@ -40,6 +42,7 @@ class VolumeController:
         self._assume_storage = assume_storage
         self._free = FreeVolumes(sim)
         self._users = ClaimUsers(sim)
+        self._capacities = Capacities(sim)
         self._queue = WorkQueue(sim, self._sync)
         self._pod_claims = PodClaims(sim, api, self._free, self._users)
         self._unmatched: dict[str, None] = {}
@@ -51,6 +54,7 @@ class VolumeController:
         sim.on(_CHANGES, self._supply_changed, kind="StorageClass")
         sim.on((NodeJoined, NodeDeleted, Relabelled), self._supply_changed, kind="Node")
         sim.on(PodRemoved, self._pod_removed)
+        sim.on(ObjectCreated, lambda e, _: self._queue.add(e.subject, e.seq), kind="CSIDriver")
 
     def _claim_changed(self, event: Event, claim: PersistentVolumeClaim) -> None:
         self._queue.add(claim.ref, event.seq)
@@ -82,6 +86,8 @@ class VolumeController:
 
     def _sync(self, ref: str, cause: int) -> None:
         match self._state.objects.get(ref):
+            case CSIDriver() as driver if driver.spec.storage_capacity:
+                self._miss_reports(driver, cause)
             case PersistentVolume() as volume:
                 self._sync_volume(volume, cause)
             case PersistentVolumeClaim() as claim if claim.metadata.deletion_timestamp:
@@ -104,7 +110,9 @@ class VolumeController:
         reclaimed = released and volume.spec.persistent_volume_reclaim_policy == "Delete"
         phase = "Released" if released else "Available"
         if volume.metadata.deletion_timestamp or (reclaimed and not self._is_given(volume)):
-            self._sim.emit(volume.ref, ObjectDeleted(), cause)
+            deleted = self._sim.emit(volume.ref, ObjectDeleted(), cause)
+            if reclaimed:
+                self._capacities.give_back(volume, deleted)
         elif volume.status.phase != phase:
             self._sim.emit(volume.ref, VolumePhaseChanged(phase), cause)
 
@@ -178,6 +186,17 @@ class VolumeController:
             cause,
         )
         self._sim.emit(claim.ref, Annotated({provisioning.ASSUMED: "true"}), cause)
+
+    def _miss_reports(self, driver: CSIDriver, cause: int) -> None:
+        """A chart holds the CSIDriver, but only the driver itself would make the reports."""
+        assumes = self._assume_storage or self._sim.settling
+        if assumes and not self._state.all(CSIStorageCapacity):
+            self._sim.notice(
+                f"The cluster has no CSIStorageCapacity from {driver.name}, so its storage is"
+                " taken never to run out. Add `kubectl get csistoragecapacities -A -o json`.",
+                cause,
+            )
+            self._sim.emit(driver.ref, Annotated({provisioning.ASSUMED: "true"}), cause)
 
     def _places_for(self, storage_class: StorageClass) -> list[Node]:
         if storage_class.name not in self._places:

@@ -26,6 +26,10 @@ def claim_ref(namespace: str, name: str) -> str:
     return make_ref("PersistentVolumeClaim", namespace, name)
 
 
+def claim_refs(pod: LivePod) -> list[str]:
+    return [claim_ref(pod.namespace, name) for name in claims_of(pod.name, pod.spec)]
+
+
 def storage(resources: ResourceList) -> int:
     return amount("storage", resources.get("storage", 0))
 
@@ -177,8 +181,7 @@ class ClaimUsers:
     def _note(self, event: Any, pod: LivePod) -> None:
         if not pod.shape.spec.volumes:
             return
-        for name in claims_of(pod.name, pod.spec):
-            ref = claim_ref(pod.namespace, name)
+        for ref in claim_refs(pod):
             users = self._users.setdefault(ref, {})
             users[pod.ref] = pod
             if pod.removed:

@@ -22,7 +22,8 @@ from k8sim_events.objects.storage import (
 from k8sim_events.state import State
 
 ASSUMED = "k8sim/assumed-storage"
-"""The annotation of a claim that is given `ASSUMED_CLASS` for want of its own."""
+"""The annotation of a claim that is given `ASSUMED_CLASS` for want of its own, and of a
+CSIDriver that is taken to have room for want of its reports."""
 ASSUMED_CLASS = StorageClass(provisioner="k8sim/disk", volume_binding_mode="WaitForFirstConsumer")
 
 _ON_THE_NODE = re.compile(r"local|host-?path|lvm|zfs")
@@ -67,8 +68,12 @@ def provision(
     storage_class: StorageClass,
     node: Node | None,
     cause: int,
+    topology: Sequence[str] = (),
 ) -> None:
-    """Make a volume that `node` can reach, and bind the claim to it."""
+    """Make a volume that `node` can reach, and bind the claim to it.
+
+    `topology` has the labels that confine it, if the driver has made them known.
+    """
     driver = storage_class.provisioner
     spec = VolumeSpec(
         claim.spec.access_modes,
@@ -90,8 +95,8 @@ def provision(
     else:
         spec.csi, kind = CsiSource(driver), "disks that stay in one zone"
         keys = keys or [ZONE if ZONE in labels else LEGACY_ZONE]
-    spec.node_affinity = _confined_to(labels, keys)
-    if storage_class is not ASSUMED_CLASS:
+    spec.node_affinity = _confined_to(labels, topology or keys)
+    if storage_class is not ASSUMED_CLASS and not topology:
         sim.notice(f"The provisioner {driver} is taken to make {kind}, at once.", cause)
     meta = ObjectMeta(claim.spec.volume_name or f"pvc-{claim.uid}")
     volume = PersistentVolume(api_version="v1", metadata=meta, spec=spec)
@@ -99,6 +104,6 @@ def provision(
     sim.emit(claim.ref, ClaimBound(volume.name), made)
 
 
-def _confined_to(labels: Mapping[str, str], keys: list[str]) -> VolumeNodeAffinity | None:
+def _confined_to(labels: Mapping[str, str], keys: Sequence[str]) -> VolumeNodeAffinity | None:
     rules = tuple(Requirement(k, "In", (labels[k],)) for k in dict.fromkeys(keys) if k in labels)
     return VolumeNodeAffinity(NodeSelector((NodeSelectorTerm(rules),))) if rules else None

@@ -14,6 +14,7 @@ from k8sim.scheduler.plugins.node_affinity import NodeAffinity
 from k8sim.scheduler.plugins.node_ports import NodePorts
 from k8sim.scheduler.plugins.node_resources_fit import NodeResourcesFit
 from k8sim.scheduler.plugins.node_unschedulable import NodeUnschedulable
+from k8sim.scheduler.plugins.node_volume_limits import NodeVolumeLimits
 from k8sim.scheduler.plugins.pod_topology_spread import PodTopologySpread
 from k8sim.scheduler.plugins.priority_sort import PrioritySort
 from k8sim.scheduler.plugins.scheduling_gates import SchedulingGates
@@ -64,6 +65,7 @@ _registry: dict[str, type[Plugin]] = {
         NodePorts,
         NodeResourcesFit,
         VolumeRestrictions,
+        NodeVolumeLimits,
         VolumeBinding,
         VolumeZone,
         PodTopologySpread,
@@ -74,8 +76,6 @@ _registry: dict[str, type[Plugin]] = {
         ImageLocality,
     )
 }
-
-NOT_SIMULATED = tuple(name for name in DEFAULTS if name not in (*_registry, *WITHOUT_EFFECT))
 
 
 def register(kind: P) -> P:

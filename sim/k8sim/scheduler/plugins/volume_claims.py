@@ -1,6 +1,8 @@
 """What the volume plugins share: they judge pods with claims, by the claims as they are now."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
+from typing import Any
 
 from k8sim.scheduler.plugin import Filter, Plugin
 from k8sim.scheduler.pods import PodInfo
@@ -32,3 +34,13 @@ class ClaimsPlugin(Plugin):
 def has_claims(pod: PodInfo) -> bool:
     spec = pod.live.shape.spec
     return bool(spec.volumes and claims_of(pod.name, spec))
+
+
+def count_in(table: dict[Any, Counter[Any]], key: Hashable, item: Hashable, change: int) -> None:
+    """Change a count, keeping no zeros and no empty counters."""
+    counter = table.setdefault(key, Counter())
+    counter[item] += change
+    if not counter[item]:
+        del counter[item]
+        if not counter:
+            del table[key]
