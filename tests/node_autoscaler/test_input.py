@@ -28,7 +28,7 @@ def group(**options):
         ([pool()], {"expander": "priority", "priorities": {1: ["("]}}, "is not a pattern"),
         ([pool()], {"expander": "priority", "priorities": {"top": ["a"]}}, "is not a priority"),
         ([pool()], {"priorities": obj("ConfigMap", "empty")}, "needs the key `priorities`"),
-        ([pool()], {"priorities": "absent.yaml"}, "absent.yaml: cannot be read"),
+        ([pool()], {"priorities": "absent.yaml"}, "absent.yaml: no such file"),
         ([pool()], group(), "the node general-1 is in two groups"),
         ([pool(most=None)], group(selector="pool=other"), "no node matches 'pool=other'"),
         ([pool(most=None)], group(template="general-2"), "did you mean 'general-1'"),

@@ -1,7 +1,8 @@
 """The devices that each node can reach, and which of them are taken."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -41,6 +42,8 @@ class Inventory:
     def __init__(self, sim: Simulation, changed: Callable[[str], None]) -> None:
         """`changed` is told the node whose devices changed; empty if it may be any."""
         self.taken: Counter[DeviceId] = Counter()
+        self.supposed: dict[str, ResourceClaim] = {}
+        """By ref, claims as they would be, for as long as someone asks what if."""
         self._changed = changed
         self._slices: dict[str, dict[str, tuple[SliceSpec, list[Offer]]]] = {}
         """By `nodeName`, which is empty for those that many nodes reach, and then by name."""
@@ -72,6 +75,32 @@ class Inventory:
             pools.append(ReachedPool("/".join(key), offers, complete))
         return pools
 
+    def own_pools(self, node: Node) -> Counter[tuple[str, str]]:
+        """By driver and pool, how many devices there are in the slices that name the node."""
+        sizes: Counter[tuple[str, str]] = Counter()
+        for spec, offers in self._slices.get(node.name, {}).values():
+            sizes[spec.driver, spec.pool.name] += len(offers)
+        return sizes
+
+    @contextmanager
+    def publishing(self, published: ResourceSlice) -> Iterator[None]:
+        self._file(published)
+        try:
+            yield
+        finally:
+            self._unfile(published.name)
+
+    @contextmanager
+    def supposing(self, claim: ResourceClaim, instead: ResourceClaim) -> Iterator[None]:
+        outermost = claim.ref not in self.supposed
+        self._exchange(claim, instead)
+        try:
+            yield
+        finally:
+            self._exchange(instead, claim)
+            if outermost:
+                del self.supposed[claim.ref]
+
     def hold(self, allocations: Iterable[Allocation], sign: int) -> None:
         """Count devices as taken, or with -1 take that back."""
         for allocation in allocations:
@@ -90,14 +119,26 @@ class Inventory:
             self._allocations[claim.ref] = now
             self.hold([now], 1)
 
+    def _exchange(self, old: ResourceClaim, new: ResourceClaim) -> None:
+        self.supposed[new.ref] = new
+        self.hold(filter(None, [old.status.allocation]), -1)
+        self.hold(filter(None, [new.status.allocation]), 1)
+
     def _slice_changed(self, event: Event, published: ResourceSlice) -> None:
-        name = published.name
+        if isinstance(event, ObjectDeleted) or published.is_pattern:
+            self._unfile(published.name)
+        else:
+            self._file(published)
+
+    def _unfile(self, name: str) -> None:
         if before := self._filed.pop(name, None):
             del self._slices[before.node_name][name]
             self._homes[before.driver, before.pool.name] -= Counter([before.node_name])
             self._changed(before.node_name)
-        if isinstance(event, ObjectDeleted) or published.is_pattern:
-            return
+
+    def _file(self, published: ResourceSlice) -> None:
+        name = published.name
+        self._unfile(name)
         spec = self._filed[name] = published.detached().spec
         offers = []
         for device in spec.devices:

@@ -6,6 +6,7 @@ from k8sim.engine.rounds import Rounds
 from k8sim.faults import Faults
 from k8sim.kubectl.watch import Lull
 from k8sim.node_autoscaler.cloud import Cloud
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.groups import Group
 from k8sim.node_autoscaler.health import Health
 from k8sim.node_autoscaler.model import AutoscalerConfig
@@ -35,8 +36,9 @@ class NodeAutoscaler:
             sim, config.expendable_pods_priority_cutoff, self._wake
         )
         self._health = Health(sim, config, cloud, observer)
-        self._up = ScaleUp(scheduler, config, cloud, observer, self._health)
-        self._down = ScaleDown(scheduler, config, cloud, observer, self._wake)
+        devices = Devices(scheduler)
+        self._up = ScaleUp(scheduler, config, cloud, observer, self._health, devices)
+        self._down = ScaleDown(scheduler, config, cloud, observer, devices, self._wake)
         enforced = config.enforce_node_group_min_size
         self._peaks = {group: group.min if enforced else len(group.founders) for group in groups}
         self._sizing = False

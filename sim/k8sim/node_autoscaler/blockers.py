@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from k8sim.api import Api
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.groups import gpus
 from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.node_autoscaler.observer import is_daemon
@@ -26,10 +27,11 @@ class Blocker(NamedTuple):
 
 
 class Blockers:
-    def __init__(self, state: State, api: Api, config: AutoscalerConfig) -> None:
+    def __init__(self, state: State, api: Api, config: AutoscalerConfig, devices: Devices) -> None:
         self._state = state
         self._api = api
         self._config = config
+        self._devices = devices
 
     def must_move(self, pod: LivePod) -> bool:
         return self._counts(pod) and not pod.static and not is_daemon(pod)
@@ -37,19 +39,22 @@ class Blockers:
     def underuse(self, node: Node) -> float | None:
         """Its utilization, if that is under the threshold."""
         config, room = self._config, amounts(node.status.allocatable)
-        devices = gpus(room)
+        accelerators = gpus(room)
+        pods = list(filter(self._counts, self._state.pods_on(node.name).values()))
         asked: Counter[str] = Counter()
-        for pod in filter(self._counts, self._state.pods_on(node.name).values()):
+        for pod in pods:
             if (config.ignore_daemonsets_utilization and is_daemon(pod)) or (
                 config.ignore_mirror_pods_utilization and pod.static
             ):
                 room = {name: has - pod.shape.requests.get(name, 0) for name, has in room.items()}
             else:
                 asked.update(pod.shape.requests)
-        used = max(asked[n] / max(1, room.get(n, 0)) for n in devices or ("cpu", "memory"))
+        used = max(asked[n] / max(1, room.get(n, 0)) for n in accelerators or ("cpu", "memory"))
         threshold = config.scale_down_utilization_threshold
-        if devices:
+        if accelerators:
             threshold = config.scale_down_gpu_utilization_threshold
+        elif (claimed := self._devices.utilization(node, pods)) is not None:
+            used = claimed
         return used if used < threshold or not used else None
 
     def of_node(self, node: Node, *, ready: bool) -> Blocker | None:

@@ -37,6 +37,7 @@ class Cloud:
         self._sim = sim
         self._api = api
         self._faults = faults
+        faults.reclaims.in_stock_at = self._in_stock_at
         sim.on(NodeJoined, self._joined)
         sim.on(NodeDeleted, self._deleted)
 
@@ -77,6 +78,10 @@ class Cloud:
             if start <= time < end:
                 time = end
         return time
+
+    def _in_stock_at(self, node: Node) -> int:
+        group = self.group_of.get(node.name)
+        return self.available_at(group) if group else self._sim.now
 
     def _boot(self, group: Group, order: Order) -> None:
         sim = self._sim

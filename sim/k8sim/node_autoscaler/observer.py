@@ -5,9 +5,11 @@ from typing import Any
 
 from k8sim.engine import Simulation
 from k8sim_events.facts import Event, nodes, objects, pods
+from k8sim_events.facts.devices import DevicesFreed
 from k8sim_events.facts.policy import BudgetAssessed
 from k8sim_events.facts.volumes import ClaimBound
 from k8sim_events.facts.workloads import WorkloadScaled
+from k8sim_events.objects.devices import ResourceSlice
 from k8sim_events.objects.node import NOT_READY, Node
 from k8sim_events.state import LivePod
 
@@ -18,7 +20,7 @@ _INPUTS = (
     *(nodes.NodeCordoned, nodes.NodeUncordoned),
     *(objects.ObjectCreated, objects.ObjectDeleted, objects.Reconfigured),
     *(objects.Relabelled, objects.Annotated, objects.OwnerChanged),
-    *(BudgetAssessed, ClaimBound, WorkloadScaled),
+    *(BudgetAssessed, ClaimBound, DevicesFreed, WorkloadScaled),
 )
 
 
@@ -65,6 +67,8 @@ class Observer:
             self._node_changed(event, record)
         elif isinstance(event, BudgetAssessed):
             self.budget_news = event.seq
+        elif isinstance(record, ResourceSlice) and record.spec.node_name:
+            self.touched[record.spec.node_name] = event.seq
 
     def _pod_changed(self, event: Event, pod: LivePod) -> None:
         kind, since = self._filed.pop(pod.ref, (None, event.seq))

@@ -11,12 +11,13 @@ and is judged again only when that could come out otherwise:
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
 from k8sim.node_autoscaler.blockers import Blocker, Blockers
 from k8sim.node_autoscaler.cloud import Cloud
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.groups import Group
 from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.node_autoscaler.observer import Observer
@@ -51,6 +52,7 @@ class Planner:
         cloud: Cloud,
         observer: Observer,
         blockers: Blockers,
+        devices: Devices,
     ) -> None:
         self.unneeded: dict[str, Candidate] = {}
         self.leaving: dict[str, Candidate] = {}
@@ -59,6 +61,7 @@ class Planner:
         self._cloud = cloud
         self._observer = observer
         self._blockers = blockers
+        self._devices = devices
         self._recheck = max(1, parse_duration(config.unremovable_node_recheck_timeout))
         scans = parse_duration(config.scale_down_unneeded_time) // parse_duration(
             config.scan_interval
@@ -168,14 +171,14 @@ class Planner:
         """Each node that can go is taken out, so that no two count on the same room or budget."""
         verdicts: dict[Candidate, Blocker | None] = {}
         spent: Counter[str] = Counter()
-        with Sketch(self._scheduler) as sketch:
+        with Sketch(self._scheduler, self._devices) as sketch:
             for pod in self._observer.expendable.values():
                 sketch.move(sketch.pod(pod), None)
             for candidate in self.leaving.values():
                 if candidate.node.name in candidate.group.nodes:
                     self._rehouse(candidate, self._movers(candidate, sketch), sketch)
             for candidate in self._in_turn(verdicts):
-                attempt = sketch.enter_context(Sketch(self._scheduler))
+                attempt = sketch.enter_context(Sketch(self._scheduler, self._devices))
                 verdicts[candidate] = self._judge(candidate, attempt, spent)
                 if verdicts[candidate]:
                     attempt.close()
@@ -214,15 +217,14 @@ class Planner:
         residents = sketch.residents(candidate.node)
         return [pod for pod in residents if self._blockers.must_move(pod.live)]
 
-    def _rehouse(
-        self, candidate: Candidate, pods: Iterable[PodInfo], sketch: Sketch
-    ) -> PodInfo | None:
+    def _rehouse(self, candidate: Candidate, pods: list[PodInfo], sketch: Sketch) -> PodInfo | None:
         """Take the node away, and return the first pod that is left with no place."""
         sketch.remove_node(candidate.node)
         hints, candidate.homes = candidate.homes, {}
         nodes = self._scheduler.cache.nodes
-        for pod in pods:
+        for pod in pods:  # all first, as some may share a claim
             sketch.move(pod, None)
+        for pod in pods:
             ref = pod.live.ref
             home = ref in hints and sketch.place(pod, nodes.rows_named([hints[ref]]))
             if not (home := home or sketch.place(pod, shun=self._candidates)):

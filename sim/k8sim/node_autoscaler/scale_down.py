@@ -9,6 +9,7 @@ from k8sim.engine import Process
 from k8sim.kubectl.watch import Watch
 from k8sim.node_autoscaler.blockers import PREFIX, Blockers
 from k8sim.node_autoscaler.cloud import Cloud
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.node_autoscaler.observer import Observer, is_daemon
 from k8sim.node_autoscaler.planner import Candidate, Planner
@@ -40,6 +41,7 @@ class ScaleDown:
         config: AutoscalerConfig,
         cloud: Cloud,
         observer: Observer,
+        devices: Devices,
         wake: Callable[[int], object],
     ) -> None:
         self._sim = sim = scheduler.sim
@@ -48,8 +50,8 @@ class ScaleDown:
         self._cloud = cloud
         self._observer = observer
         self._wake = wake
-        self._blockers = Blockers(sim.state, self._api, config)
-        self.planner = Planner(scheduler, config, cloud, observer, self._blockers)
+        self._blockers = Blockers(sim.state, self._api, config, devices)
+        self.planner = Planner(scheduler, config, cloud, observer, self._blockers, devices)
         self._watch = Watch(sim)
         self._paused_until = -LONGEST
         self._softly_tainted: dict[str, None] = {}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from heapq import heapify, heapreplace
 
 from k8sim.node_autoscaler.cloud import Cloud
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.expanders import Option, choose
 from k8sim.node_autoscaler.groups import Group
 from k8sim.node_autoscaler.health import BACKED_OFF, Health
@@ -51,6 +52,7 @@ class ScaleUp:
         cloud: Cloud,
         observer: Observer,
         health: Health,
+        devices: Devices,
     ) -> None:
         self.due = LONGEST
         """When time alone could change the last scan's outcome."""
@@ -60,6 +62,7 @@ class ScaleUp:
         self._cloud = cloud
         self._observer = observer
         self._health = health
+        self._devices = devices
         self._told: dict[Hashable, str] = {}
 
     def scan(self) -> bool:
@@ -68,7 +71,7 @@ class ScaleUp:
         if not self._observer.pending:
             self._told.clear()
             return False
-        with Sketch(self._scheduler) as sketch:
+        with Sketch(self._scheduler, self._devices) as sketch:
             needs = self._needs(sketch)
             takers = self._takers(needs, sketch)
             options = [self._estimate(group, takers) for group in takers]
@@ -126,7 +129,7 @@ class ScaleUp:
             hindrance = self._health.hindrance(group)
             if not hindrance and self._cluster_room() <= 0:
                 hindrance = "max total nodes in cluster reached"
-            with Sketch(self._scheduler) as trial:
+            with Sketch(self._scheduler, self._devices) as trial:
                 row = trial.add_like(group.template)
                 for need in needs:
                     objection = trial.objection(sketch.pod(need.sample), row) or hindrance
@@ -145,7 +148,7 @@ class ScaleUp:
         rows: list[int] = []
         used: set[str] = set()
         held: list[LivePod] = []
-        with Sketch(self._scheduler) as sketch:
+        with Sketch(self._scheduler, self._devices) as sketch:
             for need in sorted(takers[group], key=lambda need: -need.bulk(capacity)):
                 for live in need.pods.values():
                     pod = sketch.pod(live)

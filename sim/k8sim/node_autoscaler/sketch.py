@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from k8sim.api import Refused
 from k8sim.controllers.daemon_pods import belongs_on, daemon_template
+from k8sim.node_autoscaler.devices import Devices
 from k8sim.scenario.pools import node_like
-from k8sim.scheduler import PodInfo, Rows, WhatIf
+from k8sim.scheduler import PodInfo, Rows, Scheduler, WhatIf
 from k8sim.scheduler.filtering import Diagnosis
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.node import Node
@@ -23,11 +24,24 @@ _COMPARED = 100
 
 
 class Sketch(WhatIf):
+    def __init__(self, scheduler: Scheduler, devices: Devices) -> None:
+        super().__init__(scheduler)
+        self._devices = devices
+
+    def move(self, pod: PodInfo, node: str | None) -> None:
+        """Its claims give up their devices, and take new ones."""
+        super().move(pod, node)
+        if pod.spec.resource_claims:
+            self._devices.release(pod, self)
+            if node is not None:
+                self._devices.reserve(pod, pod.row, self)
+
     def add_like(self, template: Node) -> int:
         """Add a new node with its DaemonSet pods, and return its row."""
         nodes = self._cache.nodes
         node = node_like(template, f"{_NAME}/{len(nodes)}")
         self.add_node(node)
+        self._devices.publish(node, self)
         for daemon in self._daemons:
             if belongs_on(daemon.spec, node)[0]:
                 self.move(self._cache.describe(daemon), node.name)
@@ -35,6 +49,7 @@ class Sketch(WhatIf):
 
     def remove_node(self, node: Node) -> None:
         """Without labels or room it is in no topology and takes no pod, and it keeps its row."""
+        self.callback(self._devices.forget, node)
         self.callback(self._cache.put_node, node)
         self._cache.put_node(Node(metadata=ObjectMeta(node.name)))
 

@@ -39,7 +39,7 @@ class DynamicResources(Checklist, Plugin):
     reads = Reads.DOMAINS  # one node's devices may be another's too
 
     def setup(self) -> None:
-        self._inventory = Inventory(self.sim, self._devices_changed)
+        self.inventory = Inventory(self.sim, self.devices_changed)
         self._stamps = self.nodes.ledger()
         """For each node, a number that is new whenever its devices change; zero until asked."""
         self._last_stamp = 0
@@ -47,8 +47,8 @@ class DynamicResources(Checklist, Plugin):
         """By what claims ask for: each node's outcome, and its stamp at the time."""
         self._binding: Counter[str] = Counter()
         """The claims of pods that are reserved and not yet bound."""
-        self.sim.on(EDITS, lambda *_: self._devices_changed(""), kind="DeviceClass")
-        self.sim.on(Relabelled, lambda _, node: self._devices_changed(node.name), kind="Node")
+        self.sim.on(EDITS, lambda *_: self.devices_changed(""), kind="DeviceClass")
+        self.sim.on(Relabelled, lambda _, node: self.devices_changed(node.name), kind="Node")
 
     def pre_enqueue(self, pod: PodInfo) -> bool:
         return not (pod.live.shape.spec.resource_claims and why_held(pod.live, self.sim.state))
@@ -68,7 +68,7 @@ class DynamicResources(Checklist, Plugin):
         own = pod.live.made_claims.values()
         return tuple(
             digest(claim.spec) if claim.name in own and not claim.status.allocation else claim.name
-            for claim in self._claims(pod)
+            for claim in self.claims(pod)
         )
 
     def pre_filter(self, pod: PodInfo) -> Filter | None:
@@ -78,7 +78,7 @@ class DynamicResources(Checklist, Plugin):
         if held := why_held(pod.live, self.sim.state):
             return held
         classes = self.sim.state.in_namespace(DeviceClass, "")
-        for claim in self._claims(pod):
+        for claim in self.claims(pod):
             if claim.status.allocation:
                 users = len(claim.status.reserved_for) + self._binding[claim.ref]
                 if users >= _MOST_USERS and not claim.is_reserved_for(pod.live.uid):
@@ -121,7 +121,7 @@ class DynamicResources(Checklist, Plugin):
         if pod.live.shape.spec.resource_claims:
             held = pod.notes[_RESERVED] = self.allocations(pod, row)
             self._binding.update(claim.ref for claim, _ in held)
-            self._inventory.hold((allocation for _, allocation in held), 1)
+            self.inventory.hold((allocation for _, allocation in held), 1)
         return None
 
     def unreserve(self, pod: PodInfo, row: int) -> None:
@@ -149,23 +149,38 @@ class DynamicResources(Checklist, Plugin):
 
     def allocations(self, pod: PodInfo, row: int) -> list[tuple[ResourceClaim, Allocation]]:
         """What each of the pod's claims has, or would get, on a node that passes the filter."""
-        claims, new = self._claims(pod), iter(self._allocate(self._unallocated(pod), row) or ())
+        return self.serve(self.claims(pod), row)
+
+    def serve(
+        self, claims: list[ResourceClaim], row: int
+    ) -> list[tuple[ResourceClaim, Allocation]]:
+        unallocated = [claim for claim in claims if not claim.status.allocation]
+        new = iter(self._allocate(unallocated, row) or ())
         return [
             (claim, allocation)
             for claim in claims
             if (allocation := claim.status.allocation or next(new, None))
         ]
 
-    def _claims(self, pod: PodInfo) -> list[ResourceClaim]:
-        return existing_claims(pod.live, self.sim.state)
+    def claims(self, pod: PodInfo) -> list[ResourceClaim]:
+        supposed = self.inventory.supposed
+        return [supposed.get(each.ref, each) for each in existing_claims(pod.live, self.sim.state)]
+
+    def devices_changed(self, node: str) -> None:
+        """Empty if it may be any node."""
+        self.cache.changes += 1
+        if not node:
+            self._stamps.values[:] = 0
+        elif node in self.nodes.row_of:
+            self._stamps.values[self.nodes.row_of[node]] = 0
 
     def _unallocated(self, pod: PodInfo) -> list[ResourceClaim]:
-        return [claim for claim in self._claims(pod) if not claim.status.allocation]
+        return [claim for claim in self.claims(pod) if not claim.status.allocation]
 
     def _allocate(self, claims: list[ResourceClaim], row: int) -> list[Allocation] | None:
         classes = self.sim.state.in_namespace(DeviceClass, "")
-        pools = self._inventory.pools(self.nodes.node(row))
-        return allocate(claims, classes, pools, self._inventory.taken)
+        pools = self.inventory.pools(self.nodes.node(row))
+        return allocate(claims, classes, pools, self.inventory.taken)
 
     def _outcomes_on(self, pod: PodInfo, rows: Rows) -> Array:
         """Only nodes whose devices changed since such claims last asked are searched again."""
@@ -195,7 +210,7 @@ class DynamicResources(Checklist, Plugin):
             return _ERROR
 
     def _reaches(self, pod: PodInfo, rows: Rows) -> Iterator[tuple[ResourceClaim, Mask]]:
-        for claim in self._claims(pod):
+        for claim in self.claims(pod):
             if (allocation := claim.status.allocation) and allocation.node_selector:
                 yield claim, reached_by(self.nodes, allocation.node_selector)[rows]
 
@@ -229,12 +244,5 @@ class DynamicResources(Checklist, Plugin):
             self._binding[claim.ref] -= 1
             if not self._binding[claim.ref]:
                 del self._binding[claim.ref]
-        self._inventory.hold((allocation for _, allocation in held), -1)
+        self.inventory.hold((allocation for _, allocation in held), -1)
         return held
-
-    def _devices_changed(self, node: str) -> None:
-        self.cache.changes += 1
-        if not node:
-            self._stamps.values[:] = 0
-        elif node in self.nodes.row_of:
-            self._stamps.values[self.nodes.row_of[node]] = 0
