@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
+from k8sim.edition import edition
 from k8sim.garbage import rare_collections
 from k8sim_events import __version__
 from k8sim_events.errors import InputError
@@ -53,9 +54,9 @@ def workers(count: int | None = None, dask: str | None = None) -> AbstractContex
     return nullcontext(Workers()) if count == 1 else _local(count)
 
 
-def _attempt(function: Callable[[T], R], item: T, version: str = __version__) -> R | Crash:
-    if version != __version__:
-        raise InputError(f"a worker has k8sim {__version__}; install {version} on every worker")
+def _attempt(function: Callable[[T], R], item: T, wanted: str = "") -> R | Crash:
+    if wanted and wanted != edition():
+        raise InputError(f"a worker has k8sim {edition()}; install {wanted} on every worker")
     try:
         with rare_collections():
             return function(item)
@@ -143,7 +144,7 @@ class _Cluster(Workers):
         from distributed import KilledWorker
 
         def submit(item: T) -> Future[R | Crash]:
-            return self._executor.submit(_attempt, function, item, __version__)
+            return self._executor.submit(_attempt, function, item, edition())
 
         # Room to spare, for the workers that an adaptive cluster adds once it sees a queue.
         room = max(256, 4 * sum(self._client.nthreads().values()))

@@ -9,6 +9,8 @@ import sys
 import numpy as np
 
 import k8sim
+from k8sim.studies.api import _rounds
+from k8sim.studies.doubts import tail_for
 from k8sim.studies.intervals import estimate
 from tests.study.closed_forms import k_of_n, pinned
 
@@ -26,12 +28,29 @@ def coverage(lengths, outages, trials=200, studies=2000):
     """`outages` is how many a whole study expects."""
     chance, truth, held = np.random.default_rng(1), outages * _OUTAGE / trials, 0
     for _ in range(studies):
-        count = chance.poisson(outages)
-        struck = chance.integers(trials, size=count)
-        down = np.bincount(struck, LENGTHS[lengths](chance, count) * _OUTAGE, trials)
-        _, low, high = estimate(1 - np.minimum(down, 1.0), usual=1)
+        _, low, high = estimate(_trials(lengths, outages, trials, chance), usual=1)
         held += low <= 1 - truth <= high
     return held / studies
+
+
+def coverage_when_stopping(lengths, outages, precision, most=4000, studies=400):
+    """`outages` is how many a trial expects, and `precision` is in lengths of an outage."""
+    chance, held = np.random.default_rng(1), 0
+    for _ in range(studies):
+        values = _trials(lengths, outages * most, most, chance)
+        for count in _rounds(most, precision):
+            mean, low, high = estimate(values[:count], usual=1, tail=tail_for(precision))
+            if max(mean - low, high - mean) <= precision * _OUTAGE:
+                break
+        held += low <= 1 - outages * _OUTAGE <= high
+    return held / studies
+
+
+def _trials(lengths, outages, trials, chance):
+    count = chance.poisson(outages)
+    struck = chance.integers(trials, size=count)
+    down = np.bincount(struck, LENGTHS[lengths](chance, count) * _OUTAGE, trials)
+    return 1 - np.minimum(down, 1.0)
 
 
 def drawn():
@@ -39,11 +58,15 @@ def drawn():
     print(f"{'outages in a study':20}", *(f"{each:>6}" for each in expected))
     for name in LENGTHS:
         print(f"{name:20}", *(f"{coverage(name, each):6.1%}" for each in expected))
+    stops = ((0.01, 1), (0.01, 0.3), (0.05, 0.5), (0.05, 0.1), (0.3, 0.3), (2, 0.5), (2, 0.15))
+    print("stopping at a precision")
+    for name in LENGTHS:
+        print(f"{name:20}", *(f"{coverage_when_stopping(name, *each):6.1%}" for each in stops))
 
 
-def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10))):
+def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10), (2, 1, 100))):
     for needed, days, trials in cases:
-        scenario, truth = pinned(3, 9, 1, days), k_of_n(needed, 3, 9, 1, days)
+        scenario, truth = pinned(3, 9, 1, days), k_of_n(needed, 3, 9, 1)
         rows = [
             k8sim.study(scenario, trials, seed=seed, minimum=needed)
             .availability()

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from tests.support import workload
 
 
@@ -21,11 +19,10 @@ def pinned(nodes, mtbf_days, mttr_days, days):
     }
 
 
-def k_of_n(k, n, mtbf, mttr, length):
-    """The share of time that k of n nodes are up, when all are up at the start."""
-    time = (np.arange(10_000) + 0.5) * length / 10_000
-    up = (mtbf + mttr * np.exp(-time * (1 / mtbf + 1 / mttr))) / (mtbf + mttr)
-    return sum(math.comb(n, j) * up**j * (1 - up) ** (n - j) for j in range(k, n + 1)).mean()
+def k_of_n(k, n, mtbf, mttr):
+    """The share of time that k of n nodes are up, in the long run."""
+    up = mtbf / (mtbf + mttr)
+    return sum(math.comb(n, j) * up**j * (1 - up) ** (n - j) for j in range(k, n + 1))
 
 
 def erlang_wait(servers, gap, service):

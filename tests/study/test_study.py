@@ -71,7 +71,10 @@ def test_the_worst_trial_comes_out_the_same_alone(study):
     row = study.availability().row(0, named=True)
     assert (row["worst_seed"], row["downtime_max"]) == (worst["seed"], worst["downtime"])
     assert row["downtime_p50"] <= row["downtime_p95"] <= row["downtime_max"]
-    for run in (study.rerun(worst["seed"], "replicas=1"), k8sim.run(SHAKY, seed=worst["seed"])):
+    for run in (
+        study.rerun(worst["seed"], "replicas=1"),
+        k8sim.run(SHAKY | {"warm-up": "1h"}, seed=worst["seed"]),
+    ):
         assert run.availability()["downtime"].item() == worst["downtime"]
         assert len(run.outages()) == worst["outages"]
 

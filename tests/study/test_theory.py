@@ -12,9 +12,9 @@ from tests.study.closed_forms import erlang_wait, k_of_n, pinned
 def test_pods_pinned_to_independent_nodes_have_k_of_n_availability(needed):
     study = k8sim.study(pinned(3, 4, 1, 100), trials=12, minimum=needed)
     (row,) = study.availability().to_dicts()
-    assert row["low"] < k_of_n(needed, 3, 4, 1, 100) < row["high"]
+    assert row["low"] < k_of_n(needed, 3, 4, 1) < row["high"]
     assert row["high"] - row["low"] < 0.25
-    assert row["capacity_low"] < k_of_n(1, 1, 4, 1, 100) < row["capacity_high"]
+    assert row["capacity_low"] < k_of_n(1, 1, 4, 1) < row["capacity_high"]
 
 
 def test_a_batch_queue_on_one_node_waits_as_long_as_mmc(tmp_path):

@@ -73,14 +73,12 @@ class StudyStore:
             column.crashed == crashed,
             column.seed.between(seeds.start, seeds.stop - 1),
         )
-        with self._database.connect() as connection:
-            return {row.seed: row.summary for row in connection.execute(query)}
+        return {row.seed: row.summary for row in self._database.fetch(query)}
 
     def inputs(self, digest: str) -> bytes:
         column = schema.trial_inputs.c
-        with self._database.connect() as connection:
-            query = select(column.json_zlib).where(column.digest == digest)
-            return bytes(connection.execute(query).scalar_one())
+        (row,) = self._database.fetch(select(column.json_zlib).where(column.digest == digest))
+        return bytes(row.json_zlib)
 
     def study(self, number: int | None = None) -> StudyInfo:
         """By default, the latest."""
@@ -105,5 +103,4 @@ class StudyStore:
         query = select(schema.studies).order_by(schema.studies.c.id.desc()).limit(1)
         if number is not None:
             query = query.where(schema.studies.c.id == number)
-        with self._database.connect() as connection:
-            return connection.execute(query).first()
+        return next(iter(self._database.fetch(query)), None)

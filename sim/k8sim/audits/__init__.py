@@ -2,6 +2,7 @@
 
 from k8sim.audits.auditing import audit
 from k8sim.audits.result import Audit
-from k8sim.audits.sizing import Capacity, capacity
+from k8sim.audits.sizes import Capacity
+from k8sim.audits.sizing import capacity
 
 __all__ = ["Audit", "Capacity", "audit", "capacity"]

@@ -1,96 +1,50 @@
 """`k8sim.capacity`: the fewest nodes of a pool with which a scenario's objectives hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
 
 from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
+from k8sim.audits.sizes import Capacity, Count
 from k8sim.engine.seeds import check_seed
 from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.parallel import Crash
 from k8sim.parallel import workers as pool_of
 from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import NodePool, Scenario
+from k8sim.scenario.warm_up import warmed_up
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
 from k8sim_events.errors import InputError
-from k8sim_events.views.text import Line, Lined, aligned, one_line
 from k8sim_events.wording import counted, some
 
 _MOST_TRIALS = 10_000
-
-
-class Count(msgspec.Struct):
-    """The runs with one number of nodes."""
-
-    nodes: int
-    held: int
-    """With how many seeds every objective was met."""
-    example: Attempt
-    """The first that failed, or else the first."""
-
-
-class Capacity(Lined, msgspec.Struct, kw_only=True):
-    pool: str
-    fewest: int | None
-    """None if no count that was tried holds."""
-    stated: int
-    """What the scenario has."""
-    seed: int
-    trials: int
-    counts: list[Count]
-    """All that were tried, in order."""
-    caveats: list[str]
-    notices: list[str]
-
-    def lines(self) -> Iterator[Line]:
-        tried = {count.nodes: count for count in self.counts}
-        last = self.seed + self.trials - 1
-        seeds = f"seeds {self.seed} to {last}" if self.trials > 1 else f"seed {self.seed}"
-        if self.fewest is None:
-            short = tried.get(max(tried))
-            yield (
-                "bad",
-                f"No count that was tried holds, up to {max(tried):,} nodes of {self.pool}.",
-            )
-        else:
-            short = tried.get(self.fewest - 1)
-            need = f"{counted(self.fewest, 'node')} (the scenario has {self.stated:,})"
-            yield "good", f"Pool {self.pool} needs {need}: every objective holds with {seeds}."
-        if short:
-            yield "plain", ""
-            yield "heading", f"With {counted(short.nodes, 'node')}, seed {short.example.seed}"
-            yield from ((tone, f"  {one_line(text)}") for tone, text in _failure(short.example))
-        rows = [[each.nodes, f"{each.held} of {self.trials}", _gist(each)] for each in self.counts]
-        heading, *table = aligned([["NODES", "SEEDS MET", "FAILED"], *rows]).split("\n")
-        yield from (("plain", ""), ("heading", heading))
-        yield from (("plain", row) for row in table)
-        for title, notes in (("Mind", self.caveats), ("Not simulated, or assumed", self.notices)):
-            if notes:
-                yield from (("plain", ""), ("heading", title))
-                yield from (("note", f"  {one_line(note)}") for note in notes)
+_ROUNDS = (3, 12, 59)
+"""Seeds in all. If 59 hold, at most 5% of runs fail, with 95% confidence."""
 
 
 def capacity(
     scenario: ScenarioLike,
     *,
     pool: str | None = None,
-    trials: int = 3,
+    trials: int | None = None,
     seed: int = 0,
     most: int | None = None,
     workers: int | None = None,
 ) -> Capacity:
     """The fewest nodes of `pool` with which every objective holds for each of `trials` seeds.
 
+    By default those are 3, and 59 for the answer if faults are random or the seeds disagree.
     If the scenario's own count fails, larger ones are tried, up to `most`: by default four times
     as many, and at least 16.
     """
-    if not 1 <= trials <= _MOST_TRIALS:
+    if trials is not None and not 1 <= trials <= _MOST_TRIALS:
         raise InputError(f"trials is {trials}; give a number from 1 to {_MOST_TRIALS:,}")
-    check_seed(seed, trials)
+    check_seed(seed, trials or _ROUNDS[-1])
     base, files, source = read_scenario(scenario)
     inputs = resolve(base, files, source)
     chosen, plugins = _choose(inputs.pools, pool, source), pack(inputs.scheduler)
@@ -104,46 +58,59 @@ def capacity(
     if not floor <= high <= MOST_NODES:
         raise InputError(f"most is {most}; give a number from {floor} to {MOST_NODES:,}")
     reach = max(2, len(set(chosen.zones)))
+    attempts: dict[int, list[Attempt]] = {}
     tried: dict[int, Count] = {}
 
     with (
         pool_of(1 if trials == 1 and workers is None else workers) as team,
-        progress_bar("capacity", trials) as advance,
+        progress_bar("capacity", 1) as advance,
     ):
 
-        def holds(nodes: int) -> bool:
-            if nodes not in tried:
-                encoded = resolve(_resized(base, chosen, nodes), files, source).encode()
-                done: list[Attempt] = []
-                for task, outcome in team.map(
-                    attempt, ((encoded, plugins, seed + n) for n in range(trials))
-                ):
+        def holds(nodes: int, seeds: int) -> bool:
+            """More seeds are run only for a count that has held with all so far."""
+            done = attempts.setdefault(nodes, [])
+            if len(done) < seeds and all(each.held for each in done):
+                encoded = warmed_up(resolve(_resized(base, chosen, nodes), files, source)).encode()
+                tasks = [(encoded, plugins, seed + n) for n in range(len(done), seeds)]
+                for task, outcome in team.map(attempt, tasks):
                     if isinstance(outcome, Crash):
                         raise RuntimeError(f"{nodes} nodes, seed {task[-1]}: {outcome.message}")
                     done.append(outcome)
-                    advance(len(done), counted(nodes, "node"))
+                    advance(len(done) / seeds, counted(nodes, "node"))
                 example = min(done, key=lambda each: (each.held, each.seed))
-                tried[nodes] = Count(nodes, sum(each.held for each in done), example)
-            return tried[nodes].held == trials
+                tried[nodes] = Count(nodes, sum(each.held for each in done), example, seeds)
+            return tried[nodes].holds
 
-        fewest = least(holds, min(chosen.count, high), floor, high, reach)
+        at_first = partial(holds, seeds=trials or _ROUNDS[0])
+        fewest = least(at_first, min(chosen.count, high), floor, high, reach)
         if all(count.example.error for count in tried.values()):
             raise InputError(tried[max(tried)].example.error)
+        if trials is None and fewest is not None and _is_chancy(base, tried.values()):
+            fewest = least(
+                lambda n: all(holds(n, each) for each in _ROUNDS), fewest, fewest, high, reach
+            )
         for more in range(fewest + 1, min(high, fewest + reach) + 1) if fewest is not None else ():
-            holds(more)
+            at_first(more)
     counts = [tried[nodes] for nodes in sorted(tried)]
-    notices = tried[max(tried) if fewest is None else fewest].example.notices
+    last = tried[max(tried) if fewest is None else fewest]
     found = Capacity(
         pool=chosen.pool,
         fewest=fewest,
         stated=chosen.count,
         seed=seed,
-        trials=trials,
+        trials=last.seeds,
         counts=[replace(each, example=replace(each.example, notices=[])) for each in counts],
         caveats=[],
-        notices=notices,
+        notices=last.example.notices,
     )
-    return replace(found, caveats=list(_caveats(found, floor, random=bool(base.faults))))
+    caveats = list(_caveats(found, floor, chancy=_is_chancy(base, counts)))
+    if (warm_up := warmed_up(inputs).scenario.warm_up) != base.warm_up:
+        caveats.append(f"To see one of these runs with `k8sim run`, add `warm-up: {warm_up}`.")
+    return replace(found, caveats=caveats)
+
+
+def _is_chancy(scenario: Scenario, counts: Iterable[Count]) -> bool:
+    return bool(scenario.faults) or any(0 < count.held < count.seeds for count in counts)
 
 
 def _choose(pools: list[NodePool], name: str | None, source: str) -> NodePool:
@@ -181,7 +148,7 @@ def _named_nodes(scenario: Scenario, pool: NodePool) -> int:
     return max((n for n in map(int, numbers) if n <= pool.count), default=0)
 
 
-def _caveats(found: Capacity, floor: int, *, random: bool) -> Iterator[str]:
+def _caveats(found: Capacity, floor: int, *, chancy: bool) -> Iterator[str]:
     fewest, tried = found.fewest, {count.nodes: count for count in found.counts}
     if fewest is None:
         yield "More nodes may not be what it lacks; --most lets the search go higher."
@@ -191,7 +158,7 @@ def _caveats(found: Capacity, floor: int, *, random: bool) -> Iterator[str]:
             f"The scenario names {found.pool}-{floor}, so no smaller pool was tried. Name "
             f"{found.pool}-1, or select by label, to go lower."
         )
-    if failing := [str(n) for n in tried if n > fewest and tried[n].held < found.trials]:
+    if failing := [str(n) for n in tried if n > fewest and not tried[n].holds]:
         yield f"More is not always safer: it fails again with {some(failing)} nodes."
     if skipped := sum(nodes not in tried for nodes in range(floor, fewest)):
         yield f"{counted(skipped, 'smaller count')} were not tried, and are taken to fail too."
@@ -200,24 +167,10 @@ def _caveats(found: Capacity, floor: int, *, random: bool) -> Iterator[str]:
         yield f"Pods end Pending, which `pending: 0` would rule out: {example.pending}"
     if example.failed_steps:
         yield f"Steps fail, which `step: all` would rule out: {some(example.failed_steps)}"
-    if random or any(0 < count.held < found.trials for count in found.counts):
+    if chancy:
         # The one-sided Clopper-Pearson bound for no failure in so many trials.
         chance = 1 - 0.05 ** (1 / found.trials)
         yield (
             f"The outcome depends on the seed. With {counted(found.trials, 'seed')}, up to "
             f"{chance:.0%} of runs could still fail (95% confidence); --trials narrows that."
         )
-
-
-def _failure(example: Attempt) -> Iterator[Line]:
-    if example.error:
-        yield "bad", f"It cannot be judged: {example.error}"
-    for verdict in example.failed:
-        yield from verdict.lines()
-    if example.pending and all(verdict.measure != "pending" for verdict in example.failed):
-        yield "plain", f"Pending at the end: {example.pending}"
-
-
-def _gist(count: Count) -> str:
-    example = count.example
-    return "cannot be judged" if example.error else "; ".join(v.objective for v in example.failed)

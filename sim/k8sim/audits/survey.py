@@ -20,6 +20,7 @@ from k8sim.audits import plan
 from k8sim.audits.bench import Bench
 from k8sim.audits.forks import in_copies
 from k8sim.audits.model import Options, Survey, Target, Trial
+from k8sim.audits.wording import named
 from k8sim.garbage import rare_collections
 from k8sim.scenario.inputs import Inputs
 from k8sim.scheduler.travel import pack, unpack
@@ -28,8 +29,9 @@ from k8sim_events.facts.pods import PodBound
 from k8sim_events.facts.run import ClusterLoaded
 from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.selectors import LabelSelector
-from k8sim_events.wording import counted
+from k8sim_events.wording import counted, some
 
+_OUTAGES = ("down", "stays-down")
 T = TypeVar("T")
 R = TypeVar("R")
 Progress: TypeAlias = Callable[[int, int], object]
@@ -142,3 +144,6 @@ def _limits(bench: Bench, trials: list[Trial]) -> Iterator[str]:
         if effect.harm == "node-bound":
             kind = split_ref(effect.subject)[0]
             yield f"{kind} pods belong to one node each; that they stop with it is no finding"
+    down = (e.subject for trial in trials for e in trial.effects if e.harm in _OUTAGES)
+    if shared := sorted({named(ref) for ref in down if split_ref(ref)[1] == "kube-system"}):
+        yield f"whatever depends on {some(shared)} is taken to carry on without it"

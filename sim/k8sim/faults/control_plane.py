@@ -2,6 +2,7 @@
 
 from k8sim.engine import Simulation
 from k8sim_events.facts import Event
+from k8sim_events.facts.containers import PodDisplaced
 from k8sim_events.facts.control_plane import (
     CONTROL_PLANE,
     ControlPlaneFailed,
@@ -13,12 +14,21 @@ from k8sim_events.objects.node import CONTROL_PLANE_ROLES, Node
 from k8sim_events.state import LivePod
 
 _ETCD, _API_SERVER = "etcd", "kube-apiserver"
+_RESTART = (
+    "A node was down when the control plane came back, and its timers start afresh at once. Real"
+    " controllers keep theirs through an outage of under 10 s, and after a longer one wait some"
+    " 15 s to elect a leader."
+)
+_LATE_EVICTION = (
+    "An eviction for node pressure waited for the control plane. A real kubelet would not have."
+)
 
 
 class ControlPlaneHealth:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._holds = 0
+        self._back_at: int | None = None
         self._members: dict[str, list[LivePod]] = {}
 
     def watch(self) -> None:
@@ -68,7 +78,7 @@ class ControlPlaneHealth:
         if bool(lack or self._holds) == sim.control_plane.down:
             return
         if sim.control_plane.down:
-            sim.emit(CONTROL_PLANE, ControlPlaneRecovered(), cause)
+            self._mention_shortcuts(sim.emit(CONTROL_PLANE, ControlPlaneRecovered(), cause))
             return
         failed = sim.emit(CONTROL_PLANE, ControlPlaneFailed(lack), cause)
         if lack:
@@ -77,6 +87,18 @@ class ControlPlaneHealth:
                 " replaced or scheduled until they are back.",
                 failed,
             )
+
+    def _mention_shortcuts(self, recovery: int) -> None:
+        sim = self._sim
+        if any(machine.faults for machine in sim.state.machines.values()):
+            sim.notice(_RESTART, recovery)
+        if self._back_at is None:
+            sim.on(PodDisplaced, self._pod_displaced)
+        self._back_at = sim.now
+
+    def _pod_displaced(self, event: PodDisplaced, _: object) -> None:
+        if event.time == self._back_at and event.reason == "Evicted":
+            self._sim.after_anyway(0, self._sim.notice, _LATE_EVICTION, event.seq)
 
     def _lack(self, component: str) -> str:
         """Why its pods cannot do their job; empty if they can."""

@@ -78,11 +78,25 @@ class Effects:
         if fail.kind == "control-plane":
             (self.control_plane.hold if on else self.control_plane.release)(cause)
         for node in nodes:
+            if on and fail.kind == "partition":
+                self._mention_starting_pods(node, cause)
             switch = self.outages.hold if on else self.outages.release
             switch(node, cause, _MACHINE_FAULTS[fail.kind])
         for pod in pods:
-            usage = {"memory": amount("memory", fail.memory or 0)} if on else None
-            self._kubelet.set_usage(pod, usage, cause)
+            if fail.kind == "hang":
+                self._kubelet.hang(pod, on, cause)
+            else:
+                usage = {"memory": amount("memory", fail.memory or 0)} if on else None
+                self._kubelet.set_usage(pod, usage, cause)
+
+    def _mention_starting_pods(self, node: Node, cause: int) -> None:
+        pods = self._sim.state.pods_on(node.name).values()
+        if any(pod.active and not pod.ready for pod in pods) and node.readiness == "True":
+            self._sim.notice(
+                "A partition cut off a pod that was not Ready. It gets no further until the node is"
+                " back, where a real one might start meanwhile.",
+                cause,
+            )
 
     def _flap(self, flap: Flap, switch: Callable[[bool], None], end: int, stream: str) -> Process:
         sim, chance = self._sim, self._sim.fresh_stream(stream)

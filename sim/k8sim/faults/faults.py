@@ -14,6 +14,7 @@ from k8sim.scenario.fault_model import Fail, Fault
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.facts.pods import PodCreated, PodRespecified
+from k8sim_events.facts.run import RUN, WarmUpEnded
 from k8sim_events.state import LivePod
 
 
@@ -23,13 +24,16 @@ class Faults:
         self._effects = Effects(sim, api, kubelet, kubectl)
         self.outages = self._effects.outages
         self.zone_outages = self.outages.zones
-        self.replacements_due = self._effects.reclaims.replacements_due
+        self.reclaims = self._effects.reclaims
+        self.replacements_due = self.reclaims.replacements_due
         self._random: list[RandomFault] = []
         self._unseen_images: dict[str, str] = {}
         """The patterns that no pod's image has matched yet, each with the place that names it."""
 
     def start(self, faults: Sequence[Fault]) -> None:
         """Call this once the starting cluster has settled."""
+        if self._sim.now < 0:
+            self._sim.after_anyway(-self._sim.now, self._sim.emit, RUN, WarmUpEnded(), None)
         self._effects.control_plane.watch()
         for number, fault in enumerate(faults, 1):
             self._await_image(fault.fail.image, f"fault {number}")

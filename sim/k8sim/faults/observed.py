@@ -1,6 +1,10 @@
 """The up and down times of a fault trace."""
 
+import math
+from itertools import pairwise
+
 from k8sim.traces.durations import DownSpells
+from k8sim_events.durations import MINUTE
 
 
 def observed_times(trace: DownSpells) -> tuple[list[int], list[int]]:
@@ -20,3 +24,10 @@ def observed_times(trace: DownSpells) -> tuple[list[int], list[int]]:
     unbroken = sum(max(0, trace.end_us - since) for since in up_since.values() if since is not None)
     stretch = 1 + unbroken / max(1, sum(ups))
     return [round(time * stretch) for time in ups], downs
+
+
+def share_together(trace: DownSpells) -> float:
+    """The share of failures that came within a minute of the last, less what chance explains."""
+    starts = [start for _, start, _ in trace.spells]
+    close = sum(later - earlier <= MINUTE for earlier, later in pairwise(starts)) / len(starts)
+    return close - (1 - math.exp(-len(starts) * MINUTE / max(1, trace.end_us)))

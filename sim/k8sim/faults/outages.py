@@ -33,7 +33,7 @@ class Outages:
     def hold_zones(self, nodes: Iterable[Node], until: int) -> None:
         for node in nodes:
             if zone := node.failure_zone[1]:
-                self.zones[zone] = max(until, self.zones.get(zone, 0))
+                self.zones[zone] = max(until, self.zones.get(zone, until))
 
     def release(self, node: Node, cause: int, fault: Fault = "power") -> None:
         """Take back one `hold`."""

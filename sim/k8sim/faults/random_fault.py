@@ -1,15 +1,19 @@
 """A fault that strikes again and again."""
 
 from collections import Counter
-from random import Random
+from collections.abc import Generator
+from typing import Any
 
+import simpy
 from msgspec.structs import replace
 
 from k8sim.engine import Process, Simulation
-from k8sim.engine.distributions import Distribution
 from k8sim.faults.effects import Effects
+from k8sim.faults.past import draw_past, has_long_run
+from k8sim.faults.reclaim import notice_of
 from k8sim.faults.targets import Target, Targets
-from k8sim.scenario.fault_model import POD_KINDS, Fault, Times
+from k8sim.faults.times import draw_time
+from k8sim.scenario.fault_model import POD_KINDS, Fault
 from k8sim_events.durations import LONGEST, format_duration, parse_duration
 from k8sim_events.facts.run import FaultStruck
 
@@ -49,9 +53,16 @@ class RandomFault:
         name = f"fault/{self._number}/{key}"
         chance = sim.stream(name)
         assert fault.mtbf is not None  # checked on load
-        clock = self._dormant.pop(key, sim.now)
-        while (clock := clock + _draw(fault.mtbf, chance)) <= self._until:
-            duration = None if fault.mttr is None else _draw(fault.mttr, chance)
+        up_for = None
+        if sim.now < 0 and has_long_run(fault):
+            up_for = yield from self._play_past(key, f"{name}/past")
+        clock = self._dormant.pop(key, max(0, sim.now))
+        while True:
+            drawn = draw_time(fault.mtbf, chance)
+            clock, up_for = clock + (drawn if up_for is None else up_for), None
+            if clock > self._until:
+                return
+            duration = None if fault.mttr is None else draw_time(fault.mttr, chance)
             self._strikes[key] += 1
             due, clock = clock, clock + (duration or 0)
             if due < sim.now:
@@ -63,6 +74,19 @@ class RandomFault:
                 return
             yield from self._strike(key, duration, f"{name}/{self._strikes[key]}")
             clock = max(clock, sim.now)
+
+    def _play_past(self, key: str, name: str) -> Generator[simpy.Event, Any, int | None]:
+        """Ends as `Past.up_for`. A strike that is already under way lands at once, for its rest."""
+        sim, fault = self._sim, self._fault
+        strikes, up_for = draw_past(fault, sim.now, sim.fresh_stream(name))
+        for number, (began, end) in enumerate(strikes, -len(strikes)):
+            yield sim.env.timeout(max(0, began - sim.now))
+            if fault.fail.count or key in self.targets.units:
+                left = max(0, end - sim.now - notice_of(fault.fail))
+                duration = None if fault.mttr is None else left
+                yield from self._strike(key, duration, f"{name}/{number}")
+            yield sim.env.timeout(max(0, end - sim.now))
+        return up_for
 
     def _strike(self, key: str, duration: int | None, stream: str) -> Process:
         sim, fail = self._sim, self._fault.fail
@@ -83,11 +107,3 @@ class RandomFault:
         return str(
             replace(fail, pods=names) if fail.kind in POD_KINDS else replace(fail, nodes=names)
         )
-
-
-def _draw(times: Times, chance: Random) -> int:
-    if isinstance(times, tuple):
-        return parse_duration(chance.choice(times))
-    if isinstance(times, str):
-        times = Distribution(times)
-    return times.draw(chance)

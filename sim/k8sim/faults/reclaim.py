@@ -1,30 +1,45 @@
 """A cloud takes a spot node back, and perhaps gives another."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
 from k8sim.faults.outages import Outages
-from k8sim.faults.targets import REPLACES, origin
+from k8sim.faults.targets import origin
 from k8sim.kubectl import CommandFailed, Kubectl
 from k8sim.scenario.fault_model import Fail
 from k8sim.scenario.pools import node_like
 from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeConditionChanged, ReclaimAnnounced
-from k8sim_events.objects.node import Node
+from k8sim_events.objects.node import REPLACES, Node
+from k8sim_events.state import LivePod
 
 _NOTICE = 2 * MINUTE
 _CLOUD_PERIOD = 5 * SECOND
 """How often the cloud node lifecycle controller asks after the nodes that are not Ready."""
 _DRAIN = "drain {} --ignore-daemonsets --delete-emptydir-data --force --timeout={}us"
+_NO_GRACE = (
+    "A reclaimed node still ran pods, which stop as in a power cut. A kubelet with a"
+    " shutdownGracePeriod would end them, and have them replaced up to a minute sooner."
+)
+
+
+def notice_of(fail: Fail) -> int:
+    """How long after it is announced a fault takes effect."""
+    if fail.notice is None:
+        return _NOTICE if fail.kind == "reclaim" else 0
+    return parse_duration(fail.notice)
 
 
 class Reclaims:
     def __init__(self, sim: Simulation, api: Api, kubectl: Kubectl, outages: Outages) -> None:
         self.replacements_due: dict[str, int] = {}
         """By the name of a node whose machine is gone, when its replacement is to join."""
+        self.in_stock_at: Callable[[Node], int] = lambda _: sim.now
+        """When the cloud next has a machine like this one. A node autoscaler's groups know."""
         self._sim = sim
         self._api = api
         self._kubectl = kubectl
@@ -40,12 +55,14 @@ class Reclaims:
         if node.uid in self._announced:
             return
         self._announced.add(node.uid)
-        notice = _NOTICE if fail.notice is None else parse_duration(fail.notice)
+        notice = notice_of(fail)
         if notice and sim.state.nodes.get(node.name) is node:
             cause = sim.emit(node.ref, ReclaimAnnounced(notice), cause)
             if fail.drain is not False:
                 sim.env.process(self._drain(node, notice, cause))
             yield sim.env.timeout(notice)
+            if any(map(_would_be_drained, sim.state.pods_on(node.name).values())):
+                sim.notice(_NO_GRACE, cause)
         self._outages.hold(node, cause)
         self._gone.add(node.uid)
         self._delete_if_unready(node, cause)
@@ -55,7 +72,9 @@ class Reclaims:
     def _replace(self, node: Node, due: int, cause: int) -> Process:
         """No machine boots in a zone that is down, and none joins without a control plane."""
         sim, zone = self._sim, node.failure_zone[1]
-        while (due := max(due, self._outages.zones.get(zone, 0))) > sim.now:
+        while (
+            due := max(due, self._outages.zones.get(zone, due), self.in_stock_at(node))
+        ) > sim.now:
             self.replacements_due[node.name] = due
             yield sim.env.timeout(due - sim.now)
         yield from sim.control_plane.wait()
@@ -84,3 +103,8 @@ class Reclaims:
         successor = node_like(node, name)
         successor.metadata.annotations = node.annotations | {REPLACES: first}
         return successor
+
+
+def _would_be_drained(pod: LivePod) -> bool:
+    owner = pod.controller
+    return pod.active and not pod.static and not (owner and owner.kind == "DaemonSet")

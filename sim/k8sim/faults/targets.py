@@ -15,14 +15,11 @@ from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined
 from k8sim_events.facts.objects import Relabelled
 from k8sim_events.facts.pods import PodCreated, PodFinished, PodRemoved, PodStarted, PodTerminating
-from k8sim_events.objects.node import Node
+from k8sim_events.objects.node import REPLACES, Node
 from k8sim_events.objects.selectors import parse_selector
 from k8sim_events.state import LivePod
 
 Target: TypeAlias = Node | LivePod
-
-REPLACES = "sim/replaces"
-"""On a replacement node: the name of the first node in its line, for which it stands in."""
 
 
 def origin(node: Node) -> str:

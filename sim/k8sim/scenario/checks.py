@@ -15,6 +15,7 @@ from k8sim_events.errors import InputError, located
 from k8sim_events.objects.selectors import parse_selector
 
 PREVIOUS = "previous"
+_NEVER_ZERO = ("monitor-period", "grace-period", "sync-period", "resolution")
 Reader = Callable[[str, bool], Bundle]
 
 
@@ -22,7 +23,7 @@ def check_flags(flags: Settings) -> None:
     for name, value in to_builtins(flags).items():
         with located(f"flags: {name}"):
             zero = isinstance(value, str) and not parse_duration(value)
-            if zero and name.endswith(("monitor-period", "grace-period", "sync-period")):
+            if zero and name.endswith(_NEVER_ZERO):
                 raise InputError("it must be longer than 0s")
 
 

@@ -16,11 +16,12 @@ Kind: TypeAlias = Literal[
     "pod-kill",
     "crash",
     "memory-hog",
+    "hang",
     "image-pull",
     "control-plane",
 ]
 NODE_KINDS = ("power", "partition", "not-ready", "reclaim")
-POD_KINDS = ("pod-kill", "crash", "memory-hog")
+POD_KINDS = ("pod-kill", "crash", "memory-hog", "hang")
 
 Times: TypeAlias = str | Distribution | tuple[str, ...]
 """The mean of an exponential, a distribution, or observed durations to draw from."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from k8sim.engine import Simulation
-from k8sim.faults.checks import mean_of
 from k8sim.faults.targets import Targets
+from k8sim.faults.times import mean_of
 from k8sim.scenario.fault_model import NODE_KINDS, Fail, Fault
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import Step
@@ -29,9 +29,8 @@ def foresee(sim: Simulation, inputs: Inputs) -> None:
             targets = Targets(sim, fault.fail)
             if fixed and fault.fail.kind in NODE_KINDS:
                 targets.require_match(ever=True)
-            _limit_strikes(
-                1 if fault.fail.count else len(targets.units), _strikes(fault, until), "`mtbf`"
-            )
+            units = 1 if fault.fail.count else len(targets.units)
+            _limit_strikes(units, _strikes(fault, sim.now, until), "`mtbf`")
     for number, step in enumerate(scenario.timeline, 1):
         fail = Fail(selector=step.each_node.selector) if step.each_node else step.fail
         if fail and not step.skip and step.at is not None and parse_duration(step.at) <= until:
@@ -60,9 +59,9 @@ def _check_workloads(sim: Simulation, inputs: Inputs) -> None:
             )
 
 
-def _strikes(fault: Fault, until: int) -> float:
+def _strikes(fault: Fault, start: int, until: int) -> float:
     assert fault.mtbf is not None  # checked on load
-    span = until if fault.until is None else min(until, parse_duration(fault.until))
+    span = (until if fault.until is None else min(until, parse_duration(fault.until))) - start
     repair = 0 if fault.mttr is None else mean_of(fault.mttr)
     return span / (mean_of(fault.mtbf) + repair) * _flaps(fault.fail, min(repair, span))
 

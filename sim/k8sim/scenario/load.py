@@ -1,8 +1,6 @@
 """From a scenario to a run's inputs. Whatever can be found wrong before the run is found here."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Mapping
 from datetime import UTC
 from pathlib import Path
@@ -17,7 +15,9 @@ from k8sim.kubelet import check_annotations
 from k8sim.load import resolve_loads
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
+from k8sim.manifests.files import read_text
 from k8sim.manifests.text import load_spelt
+from k8sim.manifests.unsimulated import about_cluster
 from k8sim.node_autoscaler.checks import check_autoscaler
 from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.scenario.checks import check_flags, check_timeline
@@ -32,7 +32,6 @@ from k8sim_events.errors import InputError, located
 from k8sim_events.paths import user_path
 from k8sim_events.state.cluster import DEFAULT_START
 
-LONGEST_TEXT = 256 * 2**20
 ScenarioLike: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
 
 
@@ -84,16 +83,7 @@ class Files:
     def text(self, path: str) -> str:
         if path in self._inline:
             return str(self._inline[path])
-        opener = gzip.open if path.endswith(".gz") else open
-        try:
-            with opener(self.locate(path), "rt", encoding="utf-8-sig") as file:
-                text: str = file.read(LONGEST_TEXT + 1)
-        except (OSError, ValueError, EOFError, zlib.error) as error:
-            reason = getattr(error, "strerror", None) or "it is damaged, or not UTF-8"
-            raise InputError(f"{_shown(path)}: cannot be read: {reason}") from None
-        if len(text) > LONGEST_TEXT:
-            raise InputError(f"{_shown(path)}: it is over the limit of 256 MiB; cut it down")
-        return text
+        return read_text(self.locate(path), _shown(path))
 
     def locate(self, path: str) -> Path:
         return self.folder / user_path(path)
@@ -103,12 +93,15 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
     with located(source):
         with located("until"):
             parse_duration(scenario.until)
+        with located("warm-up"):
+            parse_duration(scenario.warm_up or 0)
         check_flags(scenario.flags)
         cluster, pools = _cluster(scenario, files)
+        cluster.notices += about_cluster(each.manifest for each in cluster.documents)
         autoscaler = check_autoscaler(scenario.node_autoscaler, pools, cluster, files.text)
         descheduler = load_policy(scenario.descheduler, files.text, cluster.notices)
         timeline = check_timeline(scenario.timeline, files.for_step)
-        faults = check_faults(scenario.faults, files.locate)
+        faults = check_faults(scenario.faults, files.locate, cluster.notices)
         for number, objective in enumerate(scenario.expect, 1):
             with located(f"objective {number}"):
                 objective.check()

@@ -1,7 +1,5 @@
 """The nodes of a pool."""
 
-import re
-
 from msgspec.structs import replace
 
 from k8sim.manifests import convert
@@ -9,10 +7,9 @@ from k8sim.scenario.model import NodePool
 from k8sim_events.errors import InputError
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, POOL, ZONE, Node, NodeSpec, NodeStatus
-from k8sim_events.objects.placement import Taint
+from k8sim_events.objects.placement import Taint, parse_taint
 from k8sim_events.objects.quantity import amounts
 
-PRICE = "sim/price"
 TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
 DELETION_CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
 _PASSING_TAINTS = (
@@ -28,7 +25,6 @@ _PASSING_TAINTS = (
 _KUBELET_LABELS = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
 _NODE_INFO = {"kubeletVersion": "v1.34.3", "operatingSystem": "linux", "architecture": "amd64"}
 _DEFAULT_SIZE = {"pods": "110", "ephemeral-storage": "100Gi"}
-_TAINT = re.compile(r"(?P<key>[^=:]+)(?:=(?P<value>[^:]*))?:(?P<effect>\w+)")
 
 
 def pool_node(pool: NodePool, number: int) -> Node:
@@ -37,10 +33,9 @@ def pool_node(pool: NodePool, number: int) -> Node:
     labels = {**_KUBELET_LABELS, HOSTNAME: name, POOL: pool.pool}
     if pool.zones:
         labels[ZONE] = pool.zones[(number - 1) % len(pool.zones)]
-    annotations = {} if pool.price is None else {PRICE: str(pool.price)}
     size = {**_DEFAULT_SIZE, **pool.size}
     return Node(
-        metadata=ObjectMeta(name, labels=labels | pool.labels, annotations=annotations),
+        metadata=ObjectMeta(name, labels=labels | pool.labels, annotations=pool.node_annotations),
         spec=NodeSpec(tuple(map(_taint, pool.taints))),
         status=NodeStatus(capacity=size, allocatable=size, node_info=_NODE_INFO),
     )
@@ -48,13 +43,20 @@ def pool_node(pool: NodePool, number: int) -> Node:
 
 def node_like(node: Node, name: str) -> Node:
     """`node` as it was when new, under another name and with no images."""
-    labels = node.labels | ({HOSTNAME: name} if HOSTNAME in node.labels else {})
+    labels = {
+        key: name if _names_node(key, value, node) else value for key, value in node.labels.items()
+    }
     taints = (taint for taint in node.spec.taints if not taint.key.startswith(_PASSING_TAINTS))
     return Node(
         metadata=ObjectMeta(name, labels=labels, annotations=node.annotations),
         spec=NodeSpec(tuple(taints)),
         status=replace(node.status, conditions=(), images=(), addresses=None),
     )
+
+
+def _names_node(key: str, value: str, node: Node) -> bool:
+    """Drivers of local disks label a node with its name too, as in `openebs.io/nodename`."""
+    return key == HOSTNAME or (value == node.name and "node" in key.rpartition("/")[2])
 
 
 def check_pool(pool: NodePool) -> None:
@@ -65,9 +67,4 @@ def check_pool(pool: NodePool) -> None:
 
 
 def _taint(given: str | dict[str, str]) -> Taint:
-    if isinstance(given, str):
-        found = _TAINT.fullmatch(given)
-        if not found:
-            raise InputError(f"{given!r} is not a taint; write it as key=value:NoSchedule")
-        given = found.groupdict("")
-    return convert(given, Taint, "taints")
+    return parse_taint(given) if isinstance(given, str) else convert(given, Taint, "taints")

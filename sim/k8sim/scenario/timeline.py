@@ -17,6 +17,8 @@ from k8sim.scenario.fault_model import NODE_KINDS, Fail
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import located
+from k8sim_events.facts import Event
+from k8sim_events.facts.control_plane import ControlPlaneFailed
 from k8sim_events.facts.run import StepFailed, StepStarted, StepSucceeded
 
 Outcome = Generator[simpy.Event, Any, tuple[int, str]]
@@ -29,6 +31,9 @@ class Timeline:
         self._kubectl = kubectl
         self._faults = faults
         self._waiting: dict[int, None] = {}
+        self._commands: dict[str, None] = {}
+        """The labels of the kubectl steps that are under way."""
+        sim.on(ControlPlaneFailed, self._mention_commands)
 
     def start(self, steps: Sequence[Step]) -> None:
         by_name: dict[str, simpy.Process | None] = {}
@@ -49,7 +54,7 @@ class Timeline:
         if earlier:
             cause, _ = yield earlier
         else:
-            yield self._sim.env.timeout(parse_duration(step.at or 0))
+            yield self._sim.env.timeout(parse_duration(step.at or 0) - self._sim.now)
         del self._waiting[number]
         return (yield from self._perform(step, str(number), "", cause))
 
@@ -58,7 +63,7 @@ class Timeline:
         began = sim.emit(subject, StepStarted(_text(step, node)), cause)
         try:
             if step.kubectl:
-                yield from self._kubectl.run(step.kubectl.replace(NODE, node or NODE), began)
+                yield from self._command(step.kubectl.replace(NODE, node or NODE), label, began)
             elif step.fail:
                 yield from self._faults.strike(_for_node(step.fail, node), label, began)
             elif step.sleep is not None:
@@ -68,6 +73,21 @@ class Timeline:
         except CommandFailed as error:
             return sim.emit(subject, StepFailed(str(error)), began), str(error)
         return sim.emit(subject, StepSucceeded(), began), ""
+
+    def _command(self, text: str, label: str, cause: int) -> Process:
+        self._commands[label] = None
+        try:
+            yield from self._kubectl.run(text, cause)
+        finally:
+            del self._commands[label]
+
+    def _mention_commands(self, event: Event, _: object) -> None:
+        for label in self._commands:
+            message = (
+                f"Step {label} was under way when the control plane went down. It waits and goes"
+                " on, where real kubectl would most likely fail."
+            )
+            self._sim.after_anyway(0, self._sim.notice, message, event.seq)
 
     def _perform_inner(self, step: Step, label: str, node: str, cause: int) -> Process:
         each, nodes = step.each_node, [node]

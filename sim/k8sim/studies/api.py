@@ -9,8 +9,10 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from k8sim import parallel
+from k8sim.edition import edition
 from k8sim.runs import Location
 from k8sim.scenario.load import ScenarioLike
+from k8sim.scenario.warm_up import warmed_up
 from k8sim.scheduler import travel
 from k8sim.studies.ledger import Ledger
 from k8sim.studies.result import Study
@@ -84,9 +86,9 @@ def _plan(
     """Fill in the study's name and variants. Returns their plans and plugins, by digest."""
     plans, plugins = {}, {}
     for variant in variants_of(scenario, vary):
-        inputs = variant.inputs
+        inputs = warmed_up(variant.inputs)
         plan = msgspec.json.encode(Plan(inputs, minimum))
-        code = __version__ + travel.fingerprint(inputs.scheduler)
+        code = edition() + travel.fingerprint(inputs.scheduler)
         digest = hashlib.sha256(code.encode() + plan).hexdigest()[:32]
         plans[digest], plugins[digest] = zlib.compress(plan, 1), travel.pack(inputs.scheduler)
         info.name = inputs.scenario.name

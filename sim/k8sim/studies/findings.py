@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +10,7 @@ import polars as pl
 
 from k8sim.studies.tables import WORKLOAD
 from k8sim_events.durations import format_duration, format_roughly, parse_duration
+from k8sim_events.wording import counted, decimals_for, percent
 
 if TYPE_CHECKING:
     from k8sim.studies.result import Study
@@ -52,6 +52,10 @@ def cautions(study: Study) -> Iterator[str]:
     if info.precision and study.precision > info.precision:
         reached, asked = (_number(100 * share, 2) for share in (study.precision, info.precision))
         yield f"The precision is {reached}%, short of the {asked}% asked for; allow more trials."
+    rare = study.rare_faults().group_by("fault").agg(pl.min("strikes")).sort("fault")
+    for number, strikes in rare.iter_rows():
+        times = f"struck only {counted(strikes, 'time')}" if strikes else "never struck"
+        yield f"Fault {number} {times}, and the intervals are wider for it; run more trials."
     if not any(study.plan(n + 1).inputs.scenario.faults for n in range(len(info.variants))):
         yield "The scenario has no `faults`, so nothing fails at random in these trials."
 
@@ -98,7 +102,7 @@ def _availability(study: Study, shown: pl.DataFrame, hidden: int) -> Section:
             "Workload": row["workload"],
             "Variant": row["variant"],
             "Availability": _percents(row["availability"], row["low"], row["high"]),
-            "Success": _percent(row["success"]),
+            "Success": percent(row["success"]),
             "Outages": _number(row["outages"], 2),
             "Mean down": _time(row["downtime"]),
             "P99 down": _time(row["downtime_p99"]),
@@ -127,7 +131,8 @@ def _differences(study: Study, shown: pl.DataFrame) -> Section:
         for row in gaps.to_dicts()
     ]
     title = f"Against {study.info.variants[0].name}, under the same failures"
-    return Section(title, rows, "Differences are in percentage points.")
+    note = "Differences are in percentage points."
+    return Section(title, rows, note + " Their intervals hold all at once." * (len(rows) > 1))
 
 
 def _totals(study: Study) -> Section:
@@ -189,31 +194,21 @@ def _again(study: Study, trials: pl.DataFrame, with_store: bool) -> str:
     return f"Run the first again, with its full log: {command}"
 
 
-def _percent(share: float, places: int = 1) -> str:
-    """With at least two digits of what it lacks of 100%."""
-    return "100%" if share == 1 else f"{share:.{max(places, _places(100 * (1 - share)))}%}"
-
-
 def _percents(mean: float, low: float, high: float) -> str:
-    places = _places(100 * (high - low))
-    return f"{_percent(mean, places)} ({_percent(low, places)} to {_percent(high, places)})"
+    places = decimals_for(100 * (high - low))
+    return f"{percent(mean, places)} ({percent(low, places)} to {percent(high, places)})"
 
 
 def _interval(mean: float, low: float, high: float, sign: str = "") -> str:
     if low == high:
         return f"{mean:{sign},.2f}"
-    places = max(_places(high - low), _places(abs(mean)))
+    places = max(decimals_for(high - low), decimals_for(abs(mean)))
     middle, *ends = (f"{value:{sign}z,.{places}f}" for value in (mean, low, high))
     return f"{middle} ({' to '.join(ends)})"
 
 
 def _number(value: float, digits: int) -> str:
-    return f"{value:,.{_places(value, digits)}f}" if value else "0"
-
-
-def _places(width: float, digits: int = 2) -> int:
-    """Decimal places that show `digits` digits of `width`."""
-    return min(10, max(1, digits - 1 - math.floor(math.log10(width)))) if width > 0 else 1
+    return f"{value:,.{decimals_for(value, digits)}f}" if value else "0"
 
 
 def _time(length: timedelta) -> str:

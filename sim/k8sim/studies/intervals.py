@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-_TAIL = 0.025
+TAIL = 0.025
+"""The chance that the truth lies beyond one end."""
 _HANDFUL = 5
 
 
@@ -29,19 +30,24 @@ def estimate(
     ceiling: float = 1,
     unseen: float = math.inf,
     usual: float | None = None,
+    *,
+    feared: float = 0,
+    tail: float = TAIL,
 ) -> Estimate:
     """Values lie between `floor` and `ceiling`.
 
     If all are alike, nothing tells how far off another could be, so it is taken to be `unseen`.
-    `usual` is the value of a trial in which nothing happens.
+    `usual` is the value of a trial in which nothing happens. Whatever was seen, another trial could
+    be `feared` off.
     """
     offsets = values - (middle := float(np.sort(values)[len(values) // 2]))
     reach = _reach(np.abs(offsets[offsets != 0])) if offsets.any() else unseen
+    reach = max(reach, feared)
     if usual is not None:  # a handful of trials can agree by chance, as with one outage each
         reach = max(reach, 2 * abs(middle - usual) * min(1, _HANDFUL / len(values)))
     mean = middle + float(offsets.mean())
-    low = middle - _upper(-offsets, min(reach, middle - floor))
-    high = middle + _upper(offsets, min(reach, ceiling - middle))
+    low = middle - _upper(-offsets, min(reach, middle - floor), tail)
+    high = middle + _upper(offsets, min(reach, ceiling - middle), tail)
     return Estimate(mean, max(floor, min(low, mean)), min(ceiling, max(high, mean)))
 
 
@@ -56,7 +62,7 @@ def _reach(distances: NDArray[np.float64]) -> float:
     return float(top[-1]) * (1 + 3 / count) * (1 + 4 * heaviness**2)
 
 
-def _upper(values: NDArray[np.float64], worst: float) -> float:
+def _upper(values: NDArray[np.float64], worst: float, tail: float) -> float:
     """The mean under random (Dirichlet) weights is close to the beta with its first two moments."""
     least = float(values.min())
     if worst <= least:
@@ -64,4 +70,4 @@ def _upper(values: NDArray[np.float64], worst: float) -> float:
     scaled = (np.append(values, worst) - least) / (worst - least)
     mean, variance = float(scaled.mean()), float(scaled.var()) / (len(scaled) + 1)
     size = mean * (1 - mean) / variance - 1
-    return least + (worst - least) * float(betaincinv(mean * size, (1 - mean) * size, 1 - _TAIL))
+    return least + (worst - least) * float(betaincinv(mean * size, (1 - mean) * size, 1 - tail))

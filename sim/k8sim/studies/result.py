@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import warnings
 from collections import defaultdict
 from datetime import timedelta
 from functools import cached_property
@@ -13,9 +14,10 @@ import polars as pl
 
 from k8sim.runs import Location, Run, play
 from k8sim.studies import tables
+from k8sim.studies.doubts import Doubts, harm_of, tail_for
 from k8sim.studies.ledger import Ledger
 from k8sim.studies.tables import TOTAL_MEASURES, WORKLOAD, WORKLOAD_MEASURES
-from k8sim.studies.trial import Plan
+from k8sim.studies.trial import Plan, is_repeat_of
 from k8sim_events.errors import InputError
 from k8sim_events.store.studies import VariantInfo
 from k8sim_events.views.text import Printable
@@ -23,6 +25,10 @@ from k8sim_events.wording import some
 
 if TYPE_CHECKING:
     from k8sim.report.plots.study import StudyPlots
+
+
+class StaleWarning(UserWarning):
+    """The simulator has changed since a study was run, and so has its trial."""
 
 
 class Study(Printable):
@@ -48,20 +54,22 @@ class Study(Printable):
     def differences(self, baseline: str | int = 1) -> pl.DataFrame:
         """Each variant less the baseline, for each workload and measure, and for the totals."""
         name = self.variant(baseline).name
-        of_workloads = tables.differences(self.trials(), name, WORKLOAD, WORKLOAD_MEASURES)
-        totals = tables.differences(self._summaries, name, [], TOTAL_MEASURES)
+        of_workloads = tables.differences(
+            self.trials(), name, WORKLOAD, WORKLOAD_MEASURES, self._doubts
+        )
+        totals = tables.differences(self._summaries, name, [], TOTAL_MEASURES, self._doubts)
         return pl.concat([of_workloads, totals], how="diagonal")
 
     def totals(self) -> pl.DataFrame:
         """For each variant: the cost of a trial, its mean wait for a node, and its failed steps."""
-        return tables.by_measure(self._summaries, ["variant"], TOTAL_MEASURES)
+        return tables.by_measure(self._summaries, ["variant"], TOTAL_MEASURES, self._doubts)
 
     def objectives(self) -> pl.DataFrame:
         """The share of trials that met each objective, and a seed that did not."""
         by = ["variant", "objective"]
         verdicts = tables.spread(self._summaries, "objective", "met").unique(maintain_order=True)
         missed = verdicts.filter(~pl.col("met")).group_by(by).agg(missed_seed=pl.min("seed"))
-        shares = tables.estimates(verdicts, by, "met").rename({"mean": "met"})
+        shares = tables.estimates(verdicts, by, "met", self._doubts).rename({"mean": "met"})
         return shares.join(missed, on=by, how="left", maintain_order="left")
 
     def trials(self) -> pl.DataFrame:
@@ -84,6 +92,10 @@ class Study(Printable):
         ]
         columns = {"variant": str, "seed": int, "message": str, "trace": str}
         return pl.DataFrame(rows, columns, orient="row").sort("seed", "variant")
+
+    def rare_faults(self) -> pl.DataFrame:
+        """The faults that struck too seldom to show what they do. The intervals allow for them."""
+        return tables.rare_faults(self._summaries)
 
     def notices(self) -> list[str]:
         """What any trial assumed, or did not simulate."""
@@ -125,7 +137,17 @@ class Study(Printable):
         seeds = self.info.seeds
         if seed not in seeds:
             raise InputError(f"the study's trials have the seeds {seeds[0]} to {seeds[-1]}")
-        return play(self.plan(variant).inputs, seed, store)
+        plan = self.plan(variant)
+        run = play(plan.inputs, seed, store)
+        summary = self._ledger.summaries[self.variant(variant).digest].get(seed)
+        if summary and not is_repeat_of(run, plan, summary):
+            warnings.warn(
+                f"this trial came out otherwise in the study, which k8sim "
+                f"{self.info.product_version} ran with other code or plugins; run the study again",
+                StaleWarning,
+                stacklevel=2,
+            )
+        return run
 
     def command(self, seed: int, variant: str | int = 1, *, with_store: bool = True) -> str:
         """What to type for `rerun`: in a shell if the study is stored, and else in Python."""
@@ -186,12 +208,20 @@ class Study(Printable):
         return tables.summaries(self._ledger)
 
     @cached_property
+    def _doubts(self) -> Doubts:
+        feared = {each.name: 0.0 for each in self.info.variants}
+        for (variant,), rare in self.rare_faults().group_by("variant"):
+            scenario = self.plan(variant).inputs.scenario
+            feared[variant] = max(harm_of(scenario, number) for number in rare["fault"])
+        return Doubts(feared, tail_for(self.info.precision))
+
+    @cached_property
     def _workloads(self) -> pl.DataFrame:
         return tables.of_workloads(self._summaries)
 
     @cached_property
     def _availability(self) -> pl.DataFrame:
-        return tables.availability(self._workloads)
+        return tables.availability(self._workloads, self._doubts)
 
 
 def _in_seconds(name: str, value: Any) -> tuple[str, Any]:

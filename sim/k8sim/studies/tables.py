@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from k8sim.studies.doubts import ENOUGH_STRIKES, Doubts
 from k8sim.studies.intervals import estimate
 from k8sim.studies.ledger import Ledger
 
@@ -22,6 +23,7 @@ SUMMARY = pl.Struct(
         "cost": pl.Float64,
         "wait_seconds": pl.Float64,
         "failed_steps": pl.Int64,
+        "strikes": pl.List(pl.Int64),
         "objective": pl.List(pl.String),
         "met": pl.List(pl.Boolean),
         "notices": pl.List(pl.String),
@@ -76,10 +78,19 @@ def of_workloads(trials: pl.DataFrame) -> pl.DataFrame:
     return spread(trials, *_OF_WORKLOADS).with_columns(times)
 
 
-def availability(workloads: pl.DataFrame) -> pl.DataFrame:
+def rare_faults(trials: pl.DataFrame) -> pl.DataFrame:
+    """The `fault`s of each variant that were hardly met, with their `strikes` in all its trials."""
+    numbered = spread(trials, "strikes").with_columns(
+        fault=pl.int_range(1, pl.len() + 1).over("variant", "seed")
+    )
+    sums = numbered.group_by("variant", "fault", maintain_order=True).agg(pl.sum("strikes"))
+    return sums.filter(pl.col("strikes") < ENOUGH_STRIKES)
+
+
+def availability(workloads: pl.DataFrame, doubts: Doubts) -> pl.DataFrame:
     by, downtime = ["variant", *WORKLOAD], pl.col("downtime")
     means = [
-        estimates(workloads, by, name).select(
+        estimates(workloads, by, name, doubts).select(
             pl.col("mean").alias(name),
             pl.col("low", "high").name.prefix("" if name == "availability" else f"{name}_"),
         )
@@ -102,26 +113,43 @@ def availability(workloads: pl.DataFrame) -> pl.DataFrame:
 
 
 def estimates(
-    rows: pl.DataFrame, by: Sequence[str], measure: str, *, signed: bool = False
+    rows: pl.DataFrame, by: Sequence[str], measure: str, doubts: Doubts, *, signed: bool = False
 ) -> pl.DataFrame:
-    """`mean`, `low`, `high` and `trials` of a column for each group, in order of appearance."""
+    """`mean`, `low`, `high` and `trials` of a column for each group, in order of appearance.
+
+    `signed` values are differences, whose intervals hold all at once (Bonferroni). Otherwise one of
+    a few dozen would leave out 0 by chance.
+    """
     ceiling, unseen, usual = _RANGES[measure]
     floor, usual = (-ceiling, usual and 0) if signed else (0, usual)
     groups = rows.drop_nulls(measure).group_by(by, maintain_order=True)
     lists = groups.agg(pl.col(measure).cast(pl.Float64))
+    samples = [values.to_numpy() for values in lists[measure]]
+    # A Service mostly repeats its workload, and what never differed cannot seem to.
+    questions = len({values.tobytes() for values in samples if values.any()}) if signed else 1
+    tail = doubts.tail / max(1, questions)
+    fears = doubts.feared if _RANGES[measure] is _SHARE else {}
     found = [
-        (*estimate(values.to_numpy(), floor, ceiling, unseen, usual), len(values))
-        for values in lists[measure]
+        (
+            *estimate(values, floor, ceiling, unseen, usual, feared=fears.get(name, 0), tail=tail),
+            len(values),
+        )
+        for name, values in zip(lists["variant"], samples, strict=True)
     ]
     columns = {"mean": float, "low": float, "high": float, "trials": int}
     return lists.drop(measure).hstack(pl.DataFrame(found, columns, orient="row"))
 
 
 def by_measure(
-    rows: pl.DataFrame, by: Sequence[str], measures: Mapping[str, Range], *, signed: bool = False
+    rows: pl.DataFrame,
+    by: Sequence[str],
+    measures: Mapping[str, Range],
+    doubts: Doubts,
+    *,
+    signed: bool = False,
 ) -> pl.DataFrame:
     return pl.concat(
-        estimates(rows, by, name, signed=signed).insert_column(
+        estimates(rows, by, name, doubts, signed=signed).insert_column(
             len(by), pl.lit(name).alias("measure")
         )
         for name in measures
@@ -129,7 +157,11 @@ def by_measure(
 
 
 def differences(
-    rows: pl.DataFrame, baseline: str, key: Sequence[str], measures: Mapping[str, Range]
+    rows: pl.DataFrame,
+    baseline: str,
+    key: Sequence[str],
+    measures: Mapping[str, Range],
+    doubts: Doubts,
 ) -> pl.DataFrame:
     """Each variant less the baseline, seed by seed, so that the luck they share cancels."""
     is_baseline = pl.col("variant") == baseline
@@ -137,6 +169,9 @@ def differences(
         rows.filter(is_baseline), on=["seed", *key], nulls_equal=True, maintain_order="left"
     )
     gaps = paired.with_columns(pl.col(name) - pl.col(f"{name}_right") for name in measures)
-    found = by_measure(gaps, ["variant", *key], measures, signed=True)
+    either = {name: max(share, doubts.feared[baseline]) for name, share in doubts.feared.items()}
+    found = by_measure(
+        gaps, ["variant", *key], measures, doubts._replace(feared=either), signed=True
+    )
     clear = (pl.col("low") > 0) | (pl.col("high") < 0)
     return found.rename({"mean": "difference"}).with_columns(clear=clear)
