@@ -1,5 +1,8 @@
 """Wires the parts of a simulated cluster together."""
 
+from collections.abc import Callable
+from functools import partial
+
 from k8sim.add_ons import start_add_ons
 from k8sim.api import Api
 from k8sim.controllers.cron_job import CronJobController
@@ -23,6 +26,7 @@ from k8sim.gang import mention_idle_groups
 from k8sim.kubectl import Kubectl
 from k8sim.kubelet import Kubelet
 from k8sim.load import Loads
+from k8sim.manifests import Bundle
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.populate import populate
 from k8sim.scenario.timeline import Timeline
@@ -65,21 +69,30 @@ class SimulatedCluster:
         self.kubectl = Kubectl(sim, self.api, inputs.files)
         self.faults = Faults(sim, self.api, self.kubelet, self.kubectl)
         start_add_ons(self.scheduler, self.faults, inputs)
-        self.replay = None
+        self._populate: Callable[[Bundle], None] = partial(populate, sim, self.api)
+        self._on_start: list[Callable[[], None]] = []
+        self._on_finish = [self.autoscalers.finish, self.kubelet.finish, self.faults.finish]
         if inputs.traces:
-            from k8sim.traces.player import Replay  # imports polars
+            self._add_replay()
 
-            outages = self.faults.outages
-            self.replay = Replay(sim, self.api, self.kubelet, self.kubectl, outages, inputs.traces)
+    def _add_replay(self) -> None:
+        from k8sim.traces.player import Replay  # imports polars
+
+        sim, api, inputs = self.sim, self.api, self.inputs
+        replay = Replay(sim, api, self.kubelet, self.kubectl, self.faults.outages, inputs.traces)
+
+        def with_traces(cluster: Bundle) -> None:
+            populate(sim, api, replay.starting_cluster(cluster))
+            replay.settle(bool(inputs.pools))
+
+        self._populate = with_traces
+        self._on_start.append(replay.start)
+        self._on_finish.append(replay.finish)
 
     def settle(self) -> None:
         """Build the starting cluster, and let it come to rest before the clock starts."""
-        if self.replay:
-            populate(self.sim, self.api, self.replay.starting_cluster(self.inputs.cluster))
-            self.replay.settle(bool(self.inputs.pools))
-        else:
-            populate(self.sim, self.api, self.inputs.cluster)
-        self.sim.run_through(0)
+        self._populate(self.inputs.cluster)
+        self.sim.run_through(self.sim.now)
         self.autoscalers.settle()
         self.sim.emit(RUN, ClockStarted(), None)
 
@@ -88,12 +101,8 @@ class SimulatedCluster:
         timeline = Timeline(sim, self.kubectl, self.faults)
         timeline.start(scenario.timeline)
         self.faults.start(scenario.faults)
-        if self.replay:
-            self.replay.start()
+        for start in self._on_start:
+            start()
         sim.run_through(parse_duration(scenario.until))
-        if self.replay:
-            self.replay.finish()
-        timeline.finish()
-        self.autoscalers.finish()
-        self.kubelet.finish()
-        self.faults.finish()
+        for finish in (timeline.finish, *self._on_finish):
+            finish()

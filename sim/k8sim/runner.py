@@ -52,7 +52,7 @@ def simulate(
     writer = Writer(Store(store), info, inputs.encode)
 
     def write_batch() -> None:
-        if len(events) >= BATCH and sim.now:  # a bad starting cluster leaves no trace
+        if len(events) >= BATCH and sim.now > 0:  # a bad starting cluster leaves no trace
             writer.write(events, sim.state)
             events.clear()
 
@@ -79,6 +79,7 @@ def new_simulation(inputs: Inputs, seed: int, events: list[Event]) -> Simulation
         settings=scenario.flags,
         paced=scenario.pace == "real",
         start=inputs.start,
+        warm_up=parse_duration(scenario.warm_up or 0),
     )
     RunawayGuard(sim, events)
     return sim

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -34,8 +34,12 @@ Location: TypeAlias = str | os.PathLike[str]
 class Run(analysis.Run):
     """One run: its tables, its plots, the cluster at any time, and what might have been."""
 
-    _expect: Sequence[Objective] | None = None
-    """The scenario's objectives, if at hand: to find them in the log, all its inputs are read."""
+    def __init__(
+        self, log: Log, final: State | None = None, expect: Sequence[Objective] | None = None
+    ) -> None:
+        """`expect` is the scenario's objectives, if at hand: it spares reading all its inputs."""
+        super().__init__(log, final)
+        self._expect = expect
 
     @property
     def plot(self) -> Plots:
@@ -123,11 +127,11 @@ def play(
     from k8sim.watching import progress_bar
 
     scenario = inputs.scenario
-    opened = cache(Run)  # so that the tables that judging made are kept
+    opened = cache(partial(Run, expect=scenario.expect))  # so that what judging found is kept
 
     def vet(log: Log, final: State) -> None:
         with located(inputs.source):
-            opened(log, final).objectives(scenario.expect)
+            opened(log, final).objectives()
 
     with rare_collections(), progress_bar(scenario.name, parse_duration(scenario.until)) as advance:
 
@@ -141,6 +145,4 @@ def play(
         log, final = simulate(
             inputs, seed, store, watch, vet if judged and scenario.expect else None
         )
-    played = opened(log, final)
-    played._expect = scenario.expect
-    return played
+    return opened(log, final)

@@ -4,7 +4,15 @@ import polars as pl
 
 from k8sim_events.analysis import lives, machines
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, decode, duration, is_a, ref_parts, type_name
+from k8sim_events.analysis.source import (
+    Source,
+    after_warm_up,
+    decode,
+    duration,
+    is_a,
+    ref_parts,
+    type_name,
+)
 from k8sim_events.analysis.spells import OPEN
 from k8sim_events.analysis.stretches import excerpt
 from k8sim_events.facts.containers import PodDisplaced
@@ -110,6 +118,7 @@ def evictions(source: Source) -> pl.DataFrame:
     events = (
         # A pod that was already on its way out loses nothing more.
         events.join(lives.endings(source), left_on="seq", right_on="retired", how="semi")
+        .filter(after_warm_up(source, "seq"))
         .sort("seq")
         .join_asof(starts, left_on="seq", right_on="started", by="pod", check_sortedness=False)
         .join(lives.creations(source).select("pod", "namespace", "name", "workload"), on="pod")

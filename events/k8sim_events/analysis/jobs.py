@@ -5,6 +5,7 @@ import polars as pl
 from k8sim_events.analysis.source import (
     OWNERS,
     Source,
+    after_warm_up,
     at,
     controller_of,
     decode,
@@ -77,4 +78,5 @@ def careers(source: Source) -> pl.DataFrame:
             "born",
             pl.col("end").fill_null(OPEN),
         )
+        .filter(after_warm_up(source, "end"))
     )

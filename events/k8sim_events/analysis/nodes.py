@@ -3,7 +3,7 @@
 import polars as pl
 
 from k8sim_events.analysis import machines
-from k8sim_events.analysis.source import Source, duration, shared
+from k8sim_events.analysis.source import Source, after_warm_up, duration, shared
 from k8sim_events.analysis.spells import OPEN
 
 
@@ -16,6 +16,7 @@ def nodes(source: Source) -> pl.DataFrame:
         table = table.join(last, on="machine", how="left")
     faults = (
         machines.downtimes(source)
+        .filter(after_warm_up(source, "end"))
         .with_columns(length_us=source.time_us("end") - source.time_us("start"))
         .group_by("machine")
         .agg(failures=pl.len().cast(pl.Int64), downtime=pl.sum("length_us"))

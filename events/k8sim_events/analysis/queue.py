@@ -3,7 +3,7 @@
 import polars as pl
 
 from k8sim_events.analysis import lives, pods
-from k8sim_events.analysis.source import Source, duration, shared
+from k8sim_events.analysis.source import Source, after_warm_up, duration, shared
 from k8sim_events.analysis.spells import OPEN, add_up, changes_only, stack, timed
 from k8sim_events.analysis.stretches import decided_in
 from k8sim_events.errors import InputError
@@ -89,10 +89,9 @@ def pending(source: Source) -> pl.DataFrame:
 @shared
 def _waits(source: Source) -> pl.DataFrame:
     """How long each pod waited, or has so far. The starting cluster's placed pods never did."""
-    start = source.read(ClockStarted)["seq"].min() or 0
     return (
         _queued(source)
-        .filter(pl.col("end") > start)
+        .filter(after_warm_up(source, "end", ClockStarted))
         .join(lives.creations(source).select("pod", "namespace", "name", "workload"), on="pod")
         .join(lives.requests(source).select("pod", "priority"), on="pod")
         .with_columns(wait=source.time_us("end") - source.time_us("start"))

@@ -6,6 +6,7 @@ from k8sim_events.analysis import replicas, workloads
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
 from k8sim_events.analysis.source import (
     Source,
+    after_warm_up,
     decode,
     duration,
     is_a,
@@ -16,7 +17,7 @@ from k8sim_events.analysis.source import (
 from k8sim_events.analysis.spells import OPEN, add_up, stack, timed, until_next
 from k8sim_events.analysis.stretches import excerpt
 from k8sim_events.facts.objects import ObjectDeleted
-from k8sim_events.facts.run import ClockStarted
+from k8sim_events.facts.run import ClockStarted, WarmUpEnded
 from k8sim_events.facts.workloads import RolloutCompleted, RolloutStalled, RolloutStarted
 
 _TYPES = (RolloutStarted, RolloutStalled, RolloutCompleted, ObjectDeleted)
@@ -32,7 +33,7 @@ def rollouts(source: Source) -> pl.DataFrame:
 def outcomes(source: Source) -> pl.DataFrame:
     """The table without `fewest_serving`, for which far less of a long log must be held."""
     rolled = pl.col("subject").str.contains("^(Deployment|StatefulSet|DaemonSet)/")
-    source = excerpt(source, (is_a(*_TYPES) & rolled) | is_a(ClockStarted))
+    source = excerpt(source, (is_a(*_TYPES) & rolled) | is_a(ClockStarted, WarmUpEnded))
     return _table(source, _courses(source))
 
 
@@ -52,11 +53,10 @@ def _table(source: Source, spells: pl.DataFrame, *columns: str) -> pl.DataFrame:
 def _courses(source: Source) -> pl.DataFrame:
     """A spell for each `revision` of a `subject`, in order, with `outcome` and `stalled`."""
     events = decode(source.read(_TYPES, "type", "subject", "born", "data"), revision=pl.Int64)
-    clock_started = source.read(ClockStarted)["seq"].min() or 0
     spells = (
         until_next(events.filter(~is_a(RolloutStalled)), "born")
         .with_columns(next=pl.when(pl.col("end") < OPEN).then(type_name().shift(-1)))
-        .filter(is_a(RolloutStarted) & (pl.col("end") > clock_started))
+        .filter(is_a(RolloutStarted) & after_warm_up(source, "end", ClockStarted))
         .sort("start")
         .join_asof(
             events.filter(is_a(RolloutStalled)).select("born", stalled="seq"),

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from k8sim_events.facts import EVENT_TYPES, Event, type_names
+from k8sim_events.facts.run import WarmUpEnded
 from k8sim_events.store.log import Log
 
 P = ParamSpec("P")
@@ -56,11 +57,14 @@ class Source:
     def _rows(self, seq: pl.Expr) -> pl.Expr:
         return seq.clip(upper_bound=len(self._times)) - 1
 
+    def _event_times(self) -> pl.Series:
+        times = self.log.frame(["time_us"]).to_series()
+        return times.head(times.search_sorted(self.end_us, side="right"))
+
     @cached_property
     def _times(self) -> pl.Series:
         """Of each event, and then of the end."""
-        times = self.log.frame(["time_us"]).to_series()
-        times = times.head(times.search_sorted(self.end_us, side="right"))
+        times = self._event_times().clip(lower_bound=0)  # so a warm-up takes no time
         return pl.concat([times, pl.Series([self.end_us])], rechunk=True)
 
     def read(self, bases: type[Event] | tuple[type[Event], ...], *columns: str) -> pl.DataFrame:
@@ -116,6 +120,11 @@ def shared(build: Callable[Concatenate[Source, P], T]) -> Callable[Concatenate[S
 @shared
 def shapes(source: Source) -> pl.DataFrame:
     return source.log.shapes() if source.whole is source else shapes(source.whole)
+
+
+def after_warm_up(source: Source, seq: str, *others: type[Event]) -> pl.Expr:
+    """Whether an event came after a trial's warm-up, and after any event of these types."""
+    return pl.col(seq) > (source.read((WarmUpEnded, *others))["seq"].max() or 0)
 
 
 def duration(microseconds: str | pl.Expr) -> pl.Expr:

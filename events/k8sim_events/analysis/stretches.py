@@ -5,7 +5,6 @@ another, each led by the earlier events that still bear on the cluster.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from io import BytesIO
 
 import polars as pl
@@ -16,7 +15,7 @@ from k8sim_events.facts.autoscaling import LoadShared
 from k8sim_events.facts.inferred import ControllerInferred
 from k8sim_events.facts.objects import ObjectDeleted, OwnerChanged, Reconfigured
 from k8sim_events.facts.pods import PodRemoved
-from k8sim_events.facts.run import ClockStarted
+from k8sim_events.facts.run import ClockStarted, WarmUpEnded
 from k8sim_events.facts.workloads import TemplateChanged, WorkloadCreated
 
 _READ_WHOLE = 2
@@ -40,9 +39,8 @@ class Excerpt(Source):
     def _rows(self, seq: pl.Expr) -> pl.Expr:
         return pl.when(seq.is_not_null()).then(pl.lit(self.column("seq")).search_sorted(seq))
 
-    @cached_property
-    def _times(self) -> pl.Series:
-        return pl.concat([self._events["time_us"], pl.Series([self.end_us])], rechunk=True)
+    def _event_times(self) -> pl.Series:
+        return self._events["time_us"]
 
 
 class Stretch(Excerpt):
@@ -100,7 +98,7 @@ def _stretches(source: Source) -> Iterator[Stretch]:
         end_us = piece["time_us"].first() if len(piece) else source.end_us
         assert isinstance(end_us, int)
         cut = events["time_us"].search_sorted(end_us)
-        if cut > 2 * carried:  # or a large cluster would be gone through for each piece
+        if end_us > 0 and cut > 2 * carried:  # or each piece would cost a whole large cluster
             stretch = Stretch(source, events[:cut], stretch, end_us)
             yield stretch
             stretch.cache.clear()
@@ -121,7 +119,7 @@ def _still_of_use(events: pl.DataFrame) -> pl.DataFrame:
         return born.is_in(born.filter(chosen).implode())
 
     alive = of(born == pl.col("seq")) & ~of(is_a(PodRemoved, ObjectDeleted))
-    standing = is_a(ClockStarted, ControllerInferred, LoadShared)
+    standing = is_a(ClockStarted, WarmUpEnded, ControllerInferred, LoadShared)
     latest = pl.struct("subject", "born", "type").is_last_distinct()
     cumulative = is_a(OwnerChanged, Reconfigured, TemplateChanged, ControllerInferred)
     kept = events.filter(alive | of(is_a(WorkloadCreated)) | standing).filter(latest | cumulative)

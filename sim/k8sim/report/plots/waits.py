@@ -16,7 +16,7 @@ _OUTCOMES = {"bound": style.BLUE, "deleted first": style.GREY, "still waiting": 
 def chart(run: Run) -> alt.TopLevelMixin:
     """Pods that were running when the clock started did not wait, and are left out."""
     edges = pl.Series([parse_duration(edge) for edge in _EDGES])
-    starting = run.events("ClockStarted")["seq"].max() or 0
+    starting = run.events("ClockStarted", "WarmUpEnded")["seq"].max() or 0
     there_already = (pl.col("born") < starting) & (style.microseconds("bound") <= 0).fill_null(
         False
     )
