@@ -22,6 +22,11 @@ APPS = ("web", "db")
 AGENT = "DaemonSet/default/agent"
 DOWN_TOO = {1: 3, 2: 2}
 """For each number of the agent's nodes that are up, how many there are with those that are down."""
+ZONE_OF = {"w": "a", "x": "a", "y": "b", "z": "c"}
+ROUTING = [
+    *({"internal_traffic_policy": each} for each in ("Local", "Cluster")),
+    *({"publish_not_ready_addresses": each} for each in (True, True, False)),
+]
 SHAPES = (shape("1", "1Gi"), shape("500m", "4Gi", priority=5))
 
 
@@ -38,6 +43,8 @@ class Turmoil(Script):
         self.create(support.workload("DaemonSet", "agent"))
         self.create(service("near", {"app": "web"}, trafficDistribution="PreferSameZone"))
         self.create(service("any", {"app": "db"}))
+        self.create(service("own", {"app": "web"}, trafficDistribution="PreferSameNode"))
+        self.create(service("local", {"app": "db"}, internalTrafficPolicy="Local"))
         self.create(support.budget("web"))
         acts = [self.move_pod] * 14 + [self.toggle_node, self.shake_node, self.configure]
         for second in range(SECONDS):
@@ -48,9 +55,7 @@ class Turmoil(Script):
     def toggle_node(self):
         name, pick = self.random.choice("wxyz"), self.random.choice
         if name not in self.state.nodes:
-            node = support.node(
-                name, pick([2, 4]), zone={"w": "a", "x": "a", "y": "b"}.get(name, "c")
-            )
+            node = support.node(name, pick([2, 4]), zone=ZONE_OF[name])
             node["metadata"]["annotations"] = {"sim/price": pick(["3600", "7200"])}
             self.create(node)
         elif self.random.random() < 0.3:
@@ -71,6 +76,7 @@ class Turmoil(Script):
                 (f"Deployment/default/{app}", workloads.RolloutStarted(self.seq)),
                 (f"Deployment/default/{app}", workloads.RolloutCompleted(self.seq)),
                 ("Service/default/any", objects.Reconfigured({"selector": {"app": app}})),
+                (f"Service/default/{pick(['own', 'local'])}", objects.Reconfigured(pick(ROUTING))),
                 ("PodDisruptionBudget/default/web", policy.BudgetAssessed(0, pick([1, 2]), 0, 0)),
             ]
         )
@@ -185,7 +191,7 @@ def test_availability_and_outages(case, minimum):
         assert got["availability"] == mean(serving >= minimum for _, _, serving in wanted)
         assert got["capacity"] == mean(min(1, serving / want) for want, _, serving in wanted)
         assert got["fewest_serving"] == min((serving for _, _, serving in wanted), default=None)
-        if name != "Service/default/near":
+        if not name.endswith(("/near", "/own", "/local")):
             assert got["success"] == mean(ready and serving / ready for _, ready, serving in wanted)
         down = [second for second, row in enumerate(rows) if row[0] and row[2] < minimum]
         stretches = [list(each) for _, each in groupby(enumerate(down), lambda p: p[1] - p[0])]
@@ -212,26 +218,49 @@ def test_time_below_a_budget(case):
     assert seconds(table["below_budget"].item()) == below
 
 
+def targets(spec, endpoints, node):
+    """The pods to which kube-proxy on this node sends."""
+    here = [pod for pod in endpoints if pod.node == node]
+    near = [pod for pod in endpoints if ZONE_OF[pod.node] == ZONE_OF[node]]
+    if spec.internal_traffic_policy == "Local":
+        return here
+    if spec.traffic_distribution == "PreferSameNode" and here:
+        return here
+    return near if spec.traffic_distribution and near else endpoints
+
+
 def test_traffic(case):
     run, states = case
-    zone_of = {"w": "a", "x": "a", "y": "b", "z": "c"}
-    assert len(run.traffic())
+    assert len(run.traffic()) == 4
     for row in run.traffic().iter_rows(named=True):
         name, success, crossing = f"Service/default/{row['name']}", [], []
         for state, (desired, _, _) in zip(states, tally(states)[name], strict=True):
-            ready = [pod for pod in members(state, name) if pod.ready and pod.active]
-            senders = {zone_of[node] for node, box in state.machines.items() if not box.faults}
-            prefers = state.get(Service, "default", row["name"]).spec.traffic_distribution
-            shares = []
-            for zone in (senders or [None]) if ready else ():
-                near = [pod for pod in ready if zone_of[pod.node] == zone]
-                used = near if prefers and near else ready
-                shares.append((sum(p.serving for p in used) / len(used), 1 - len(near) / len(used)))
-            if desired:
-                success.append(sum(share for share, _ in shares) / max(1, len(shares)))
-                if shares and senders:
-                    crossing.append(sum(share for _, share in shares) / len(shares))
+            spec = state.get(Service, "default", row["name"]).spec
+            endpoints = [
+                pod
+                for pod in members(state, name)
+                if (
+                    pod.started_at is not None and not pod.finished
+                    if spec.publish_not_ready_addresses
+                    else pod.ready and pod.active
+                )
+            ]
+            up = [node for node, box in state.machines.items() if not box.faults]
+            sizes = Counter(ZONE_OF[node] for node in up)
+            flows = [
+                (1 / len(sizes) / sizes[ZONE_OF[node]] / len(used), node, pod)
+                for node in up
+                for used in [targets(spec, endpoints, node)]
+                for pod in used
+            ]
+            if desired and not up:
+                success.append(sum(pod.serving for pod in endpoints) / max(1, len(endpoints)))
+            elif desired:
+                success.append(sum(share for share, _, pod in flows if pod.serving))
+                if flows:
+                    crossing.append(sum(s for s, n, p in flows if ZONE_OF[n] != ZONE_OF[p.node]))
         assert (row["success"], row["cross_zone"]) == (mean(success), mean(crossing))
+        assert run.availability().filter(name=row["name"])["success"].item() == mean(success)
 
 
 def test_resources_and_utilisation(case):

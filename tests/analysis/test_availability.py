@@ -253,6 +253,24 @@ def test_a_service_for_a_bare_pod_is_down_once_that_is_gone():
     assert log.run(100).availability().filter(name="solo")["availability"].item() == 0.25
 
 
+def test_a_local_policy_drops_the_requests_of_a_node_that_has_no_pod():
+    spread = {"app": "agent"}
+    run = play(
+        [
+            *(node(name) for name in ("n1", "n2", "n3", "n4")),
+            deployment("agent", 1),
+            service("any", spread),
+            service("local", spread, internalTrafficPolicy="Local"),
+            service("own", spread, trafficDistribution="PreferSameNode"),
+        ]
+    )
+    assert rows(run.traffic(), "name", "success", "cross_zone") == [
+        ("any", 1, None),
+        ("local", 0.25, None),
+        ("own", 1, None),
+    ]
+
+
 def test_a_preference_for_the_same_zone_keeps_traffic_there_for_better_and_worse():
     log = web_on("a", "a", "b")
     log.create(service("any", {"app": "web"}))

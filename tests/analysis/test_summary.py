@@ -112,8 +112,13 @@ def test_failed_jobs_come_first():
 
 
 def test_routing_that_the_figures_leave_out_is_named():
-    run = play([node("n1"), service("agent", {"app": "agent"}, internalTrafficPolicy="Local")])
-    assert "a Local traffic policy: Service/default/agent" in str(run.summary())
+    run = play(
+        [
+            node("n1"),
+            service("agent", {"app": "agent"}, type="NodePort", externalTrafficPolicy="Local"),
+        ]
+    )
+    assert "`externalTrafficPolicy: Local`: Service/default/agent" in str(run.summary())
 
 
 def test_text_stays_text():

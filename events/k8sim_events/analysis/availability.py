@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from k8sim_events.analysis import budgets, replicas, services
+from k8sim_events.analysis import budgets, replicas, routing, services
 from k8sim_events.analysis.source import Source, duration, ratio, ref_parts, shared
 from k8sim_events.analysis.spells import add_up, mean_over_time, merged, stack, time_where, timed
 
@@ -43,9 +43,9 @@ def figures(source: Source, minimum: replicas.Minimum) -> pl.DataFrame:
 @shared
 def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
     table = figures(source, minimum)
-    zonal = services.preferences(source).select("workload").unique()
-    if not zonal.is_empty():
-        table = table.update(_traffic(source, zonal).select("workload", "success"), on="workload")
+    steered = routing.policies(source).select("workload").unique()
+    if not steered.is_empty():
+        table = table.update(_traffic(source, steered).select("workload", "success"), on="workload")
     unavailable = pl.col("unavailable")
     return (
         table.join(budgets.time_below(source), on="workload", how="left")
@@ -68,7 +68,8 @@ def availability(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
 
 def traffic(source: Source) -> pl.DataFrame:
     every = services.selectors(source).select("workload").unique()
-    zonal = pl.col("workload").is_in(services.preferences(source)["workload"].implode())
+    preferring = routing.policies(source).filter(same_zone=1)["workload"]
+    zonal = pl.col("workload").is_in(preferring.implode())
     return (
         every.join(_traffic(source, every), on="workload", how="left")
         .sort("workload")
@@ -79,7 +80,7 @@ def traffic(source: Source) -> pl.DataFrame:
 def _traffic(source: Source, chosen: pl.DataFrame) -> pl.DataFrame:
     wanting = replicas.counts(source).filter(pl.col("workload").is_in(chosen["workload"].implode()))
     wanting = merged(wanting.filter(_WANTED), "workload").with_columns(desired=1)
-    routes = services.routing(source, chosen).sort("start")
+    routes = routing.routing(source, chosen).sort("start")
     # Both are step functions, so meet them at every step of either.
     grid = add_up(stack(wanting, routes), ["workload"], ["desired"]).sort("start")
     steps = grid.join_asof(routes.drop("end"), on="start", by="workload", check_sortedness=False)

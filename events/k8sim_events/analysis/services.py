@@ -1,25 +1,20 @@
-"""Services as workloads: the replicas that they want, and where their requests go."""
+"""Services as workloads: the pods that they select, and the replicas that they want."""
 
 import numpy as np
 import polars as pl
 
-from k8sim_events.analysis import lives, machines, selections, workloads
+from k8sim_events.analysis import lives, selections, workloads
 from k8sim_events.analysis.source import (
     LABELS,
     Source,
     at,
     decode,
-    ratio,
     ref_parts,
     shared,
     struct,
 )
-from k8sim_events.analysis.spells import OPEN, add_up, merged, overlap, stack, timed
+from k8sim_events.analysis.spells import OPEN, overlap, stack, timed
 from k8sim_events.facts.workloads import TemplateChanged, WorkloadCreated
-
-_ZONAL = ("PreferSameZone", "PreferClose", "PreferSameNode")
-_ONE = 2**40
-"""Shares are summed as integers, in units of 1/_ONE, so that no error builds up over a run."""
 
 
 @shared
@@ -96,72 +91,3 @@ def _templates(source: Source) -> pl.DataFrame:
         .group_by("namespace", "selector", "behind")
         .agg(start=pl.min("seq"), end=pl.lit(OPEN))
     )
-
-
-@shared
-def preferences(source: Source) -> pl.DataFrame:
-    """Spells in which a Service, as `workload`, keeps requests in their zone if it can."""
-    spells = selections.setting(source, "trafficDistribution", "traffic_distribution")
-    return spells.filter(pl.col("value").is_in(_ZONAL)).select(
-        "start", "end", workload="subject", prefers=1
-    )
-
-
-def routing(source: Source, services: pl.DataFrame) -> pl.DataFrame:
-    """Spells of the `success` and `cross_zone` shares of the requests to these Services.
-
-    Requests come evenly from the zones that have a node up. Mirrors kube-proxy's
-    CategorizeEndpoints: a zone that has a ready endpoint uses only its own, if all have a zone.
-    """
-    zones = machines.machines(source).select("machine", "zone")
-    pods = backends(source).join(services, on="workload", how="semi")
-    pods = (
-        overlap(pods, lives.readiness(source), "pod")
-        .join(machines.placements(source).select("pod", "machine"), on="pod")
-        .join(zones, on="machine", how="left")
-        .select("workload", "zone", "start", "end", "serving", "ready")
-    )
-    senders = _live_zones(source)
-    sent = pods.select("workload", "zone").unique().join(senders, on="zone")
-    ready, sends = pl.col("ready"), pl.col("sends")
-    by_zone = add_up(stack(pods, sent), ["workload", "zone"], ["serving", "ready", "sends"])
-    by_zone = by_zone.filter(ready > 0).select(
-        "workload",
-        "start",
-        "end",
-        "serving",
-        "ready",
-        homes=sends,
-        at_home=sends * pl.col("serving") * _ONE // ready,
-        near=sends * ready,
-        unzoned=pl.col("zone").is_null(),
-    )
-    parts = stack(
-        by_zone,
-        services.select("workload").join(senders.drop("zone"), how="cross"),
-        preferences(source).join(services, on="workload", how="semi"),
-    )
-    values = ["serving", "ready", "homes", "at_home", "near", "unzoned", "sends", "prefers"]
-    anywhere = ratio(pl.col("serving"), ready).fill_null(0)
-    abroad = sends - pl.col("homes")
-    zonal = (pl.col("prefers") > 0) & (pl.col("unzoned") == 0) & (sends > 0)
-    return add_up(parts, ["workload"], values).select(
-        "workload",
-        "start",
-        "end",
-        success=pl.when(zonal)
-        .then((pl.col("at_home") / _ONE + abroad * anywhere) / sends)
-        .otherwise(anywhere),
-        cross_zone=pl.when(zonal & (ready > 0))
-        .then(abroad / sends)
-        .otherwise(1 - ratio(pl.col("near"), sends * ready)),
-    )
-
-
-@shared
-def _live_zones(source: Source) -> pl.DataFrame:
-    """Spells in which a `zone` `sends` requests."""
-    nodes = machines.machines(source).drop_nulls("zone").select("machine", "zone", "start", "end")
-    down = machines.downtimes(source).join(nodes.select("machine", "zone"), on="machine")
-    up = add_up(stack(nodes.with_columns(up=1), down.with_columns(up=-1)), ["zone"], ["up"])
-    return merged(up.filter(pl.col("up") > 0), "zone").with_columns(sends=1)

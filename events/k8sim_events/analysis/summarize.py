@@ -53,6 +53,10 @@ _TOLD = (
     RowsDropped,
     RecordingCompared,
 )
+_TOPOLOGY_MODES = (
+    "service.kubernetes.io/topology-mode",
+    "service.kubernetes.io/topology-aware-hints",
+)
 _MEASURED = (
     "Deployment/",
     "ReplicaSet/",
@@ -217,13 +221,10 @@ def _routing_notices(final: State) -> list[str]:
     """Settings of Services that would send requests otherwise than the tables take them to go."""
     found: dict[str, list[str]] = {}
     for service in final.all(Service):
-        spec = service.spec
+        modes = (service.annotations.get(key, "").lower() for key in _TOPOLOGY_MODES)
         settings = {
-            "a Local traffic policy": "Local"
-            in (spec.internal_traffic_policy, spec.external_traffic_policy),
-            "publishNotReadyAddresses": spec.publish_not_ready_addresses,
-            "the preference for the same node": spec.traffic_distribution == "PreferSameNode",
-            "topology-mode": "service.kubernetes.io/topology-mode" in service.annotations,
+            "`externalTrafficPolicy: Local`": service.spec.external_traffic_policy == "Local",
+            "`topology-mode: Auto`": "auto" in modes,
         }
         for setting, present in settings.items():
             if present:
