@@ -1,3 +1,3 @@
 """The event log of a simulated Kubernetes cluster: its types, its fold, its store, its tables."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
