@@ -7,6 +7,7 @@ import pytest
 from k8sim.manifests import decode_manifest, parse_bundle
 from k8sim_events.objects.redaction import redact, redact_json
 from k8sim_events.objects.workloads import template_of
+from tests.kubectl.test_prepare import checked
 from tests.support import deployment, obj, pod, template
 
 SECRET = "hunter2"
@@ -124,3 +125,29 @@ def test_a_hooks_sleep_stays_readable(command, seconds):
     kept = decode_manifest(made, "f").spec.containers[0].lifecycle.pre_stop.exec.command
     readable = [word for word in kept if not word.startswith("redacted-")]
     assert readable == (["sleep", seconds] if seconds else [])
+
+
+def test_a_digest_is_kept_only_where_something_compares_it():
+    notes = {"example.com/token": SECRET}
+    web = deployment("web")
+    web["metadata"]["annotations"] = notes
+    crashed = pod("p") | {
+        "status": {
+            "containerStatuses": [{"name": "main", "state": {"terminated": {"message": SECRET}}}]
+        }
+    }
+    foreign = obj("ControllerRevision", "r", "apps/v1", revision=1, data={"key": SECRET})
+    objects = [web, crashed, foreign, obj("Namespace", "n", annotations=notes)]
+    steps = [
+        f"create secret generic s --from-literal=k={SECRET} --token={SECRET}",
+        f"create secret docker-registry s --docker-password={SECRET}",
+        f"patch secret s -p '{{stringData: {{k: {SECRET}}}}}'",
+        f"annotate deploy/web example.com/token={SECRET}",
+        f"patch deploy/web -p '{json.dumps({'metadata': {'annotations': notes}})}'",
+    ]
+
+    def stored(secret):
+        bundle = parse_bundle(json.dumps(objects).replace(SECRET, secret), "f")
+        return bundle, [checked(step.replace(SECRET, secret)) for step in steps]
+
+    assert stored("hunter2") == stored("letmein")

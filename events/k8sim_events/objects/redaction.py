@@ -1,11 +1,12 @@
 """Takes out of an object whatever may be a secret, before it can reach a log.
 
-A short digest stands in for each value, so that a change to it still starts a rollout.
+Where a change must still start a rollout, or be refused, a short digest stands in for the value.
+A digest lets a guess be tested, so any other value becomes the bare word `redacted`.
 Redacting twice changes nothing.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, TypeVar
@@ -33,6 +34,8 @@ from k8sim_events.objects.workloads import (
 
 T = TypeVar("T", bound=KubeObject)
 
+ERASED = "redacted"
+
 _DIGEST = re.compile(r"redacted-[0-9a-f]{8}")
 _SLEEP = re.compile(r"(?<![\w-])sleep\s+([0-9]{1,6}(?:\.[0-9]{1,6})?)([smh]?)(?![\w.])")
 
@@ -46,10 +49,10 @@ _PLAIN_VALUE = re.compile(r"(?!.*://)[\w .,:/+*%-]{0,80}")
 """Short, and not JSON, YAML, a URL, a command line or `key=value` pairs."""
 
 _WHOLLY_REDACTED = {
-    *("args", "command", "ephemeralContainers", "httpHeaders"),
-    *("mountOptions", "options", "parameters", "repository", "volumeAttributes"),
-    *("binaryData", "data", "stringData"),
+    *("args", "command", "httpHeaders"),
+    *("options", "parameters", "repository", "volumeAttributes"),
 }
+_WHOLLY_ERASED = {"binaryData", "data", "ephemeralContainers", "mountOptions", "stringData"}
 _VOLUMES_WITHOUT_OPTIONS = {
     *("name", "configMap", "downwardAPI", "emptyDir", "hostPath"),
     *("persistentVolumeClaim", "projected", "secret"),
@@ -59,18 +62,26 @@ _HARMLESS_WAITS = ("CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff")
 
 @lru_cache(maxsize=16384)
 def redact_text(text: str) -> str:
-    if not text or _DIGEST.fullmatch(text):
+    if text in ("", ERASED) or _DIGEST.fullmatch(text):
         return text
     return "redacted-" + blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()
 
 
-def redact_annotation(key: str, value: str) -> str:
-    return value if _is_harmless(key, value) else redact_text(value)
+def erase_text(text: str) -> str:
+    """For what nothing compares. A digest stays, or a stored run could not be played again."""
+    return text if not text or _DIGEST.fullmatch(text) else ERASED
+
+
+def redact_annotation(key: str, value: str, *, compared: bool = False) -> str:
+    if _is_harmless(key, value):
+        return value
+    return redact_text(value) if compared else erase_text(value)
 
 
 def redact(manifest: T) -> T:
     """Redact `manifest` in place, and return it."""
-    redact_metadata(manifest.metadata)
+    # A template that a dump lacks is rebuilt from its pods.
+    redact_metadata(manifest.metadata, compared=isinstance(manifest, Pod))
     if isinstance(manifest, Pod):
         redact_pod_spec(manifest.spec)
         redact_pod_status(manifest.status)
@@ -78,17 +89,17 @@ def redact(manifest: T) -> T:
         _redact_template(manifest.spec.template)
         if isinstance(manifest, StatefulSet):
             for claim in manifest.spec.volume_claim_templates:
-                redact(claim)
+                redact_metadata(claim.metadata)
     elif isinstance(manifest, CronJob):
         redact_metadata(manifest.spec.job_template.metadata)
         _redact_template(manifest.spec.job_template.spec.template)
     elif isinstance(manifest, StorageClass):
         manifest.parameters = _redact_all(manifest.parameters)
-        manifest.mount_options = _redact_words(manifest.mount_options)
+        manifest.mount_options = tuple(map(erase_text, manifest.mount_options))
     elif isinstance(manifest, DeviceClass):
-        _redact_device_config(manifest.spec.config)
+        _redact_device_config(manifest.spec.config, erase_text)
     elif isinstance(manifest, ResourceClaim | ResourceClaimTemplate):
-        _redact_device_config(device_claim_of(manifest).config)
+        _redact_device_config(device_claim_of(manifest).config, redact_text)
         if isinstance(manifest, ResourceClaimTemplate):
             redact_metadata(manifest.spec.metadata)
     elif isinstance(manifest, ControllerRevision):
@@ -101,9 +112,11 @@ def redact_json(value: Any, path: Sequence[str] = ()) -> Any:
     return _redact_part(value, tuple(key for key in path if not key.isdecimal() and key != "-"))
 
 
-def redact_metadata(meta: ObjectMeta) -> None:
+def redact_metadata(meta: ObjectMeta, *, compared: bool = True) -> None:
     if meta.annotations:
-        meta.annotations = {k: redact_annotation(k, v) for k, v in meta.annotations.items()}
+        meta.annotations = {
+            k: redact_annotation(k, v, compared=compared) for k, v in meta.annotations.items()
+        }
 
 
 def redact_pod_spec(spec: PodSpec) -> None:
@@ -115,7 +128,7 @@ def redact_pod_spec(spec: PodSpec) -> None:
             for volume in spec.volumes
         )
     if spec.ephemeral_containers:
-        spec.ephemeral_containers = _redact_all(spec.ephemeral_containers)
+        spec.ephemeral_containers = _redact_all(spec.ephemeral_containers, erase_text)
 
 
 def redact_pod_status(status: PodStatus) -> None:
@@ -124,7 +137,7 @@ def redact_pod_status(status: PodStatus) -> None:
         for state in (container.state, container.last_state):
             for detail in (state.waiting, state.terminated):
                 if detail and detail.message and detail.reason not in _HARMLESS_WAITS:
-                    detail.message = redact_text(detail.message)
+                    detail.message = erase_text(detail.message)
 
 
 def _redact_part(value: Any, keys: tuple[str, ...]) -> Any:
@@ -136,13 +149,15 @@ def _redact_part(value: Any, keys: tuple[str, ...]) -> Any:
         ):
             return list(sleep)
         case (*_, "annotations", key), str():
-            return redact_annotation(key, value)
+            return redact_annotation(key, value, compared=keys[:-1] != ("metadata", "annotations"))
         case (*_, "httpGet", "path"), str():
             return _redact_query(value)
         case (*_, "labels" | "matchLabels" | "nodeSelector"), dict():
             return value
         case (*_, "labels" | "matchLabels" | "nodeSelector", _), _:
             return value
+        case _ if _WHOLLY_ERASED.intersection(keys):
+            return _redact_all(value, erase_text)
         case _ if keys[-2:] == ("env", "value") or _WHOLLY_REDACTED.intersection(keys):
             return _redact_all(value)
         case _, dict():
@@ -164,9 +179,12 @@ def _redact_template(template: PodTemplate) -> None:
     redact_pod_spec(template.spec)
 
 
-def _redact_device_config(configs: Iterable[DeviceConfig]) -> None:
+def _redact_device_config(configs: Iterable[DeviceConfig], hide: Callable[[str], str]) -> None:
     for config in configs:
-        config.opaque = _redact_part(config.opaque, ("opaque",))
+        given = config.opaque
+        config.opaque = _redact_all(given, hide)
+        if isinstance(given, dict) and isinstance(given.get("driver"), str):
+            config.opaque["driver"] = given["driver"]
 
 
 def _redact_container(container: Container) -> None:
@@ -210,7 +228,7 @@ def _redact_revision(revision: ControllerRevision) -> Any:
     """Its template is redacted as its owner's is, so that the two still compare equal."""
     template = readable_template(revision)
     if template is None:
-        return _redact_all(revision.data)
+        return _redact_all(revision.data, erase_text)
     _redact_template(template)
     return revision_data(template)
 
@@ -219,10 +237,10 @@ def _redact_words(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(redact_text, words))
 
 
-def _redact_all(value: Any) -> Any:
+def _redact_all(value: Any, hide: Callable[[str], str] = redact_text) -> Any:
     """JSON with every string and number redacted, and its keys kept."""
     if isinstance(value, dict):
-        return {key: _redact_all(item) for key, item in value.items()}
+        return {key: _redact_all(item, hide) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_redact_all(item) for item in value]
-    return value if value is None or isinstance(value, bool) else redact_text(str(value))
+        return [_redact_all(item, hide) for item in value]
+    return value if value is None or isinstance(value, bool) else hide(str(value))

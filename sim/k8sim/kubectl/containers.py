@@ -1,5 +1,6 @@
 """`set image`, `set resources` and `set env`: the commands that change containers."""
 
+from collections.abc import Callable
 from copy import copy, deepcopy
 from fnmatch import fnmatchcase
 
@@ -28,9 +29,9 @@ def quantities(text: str) -> ResourceList:
     return resources
 
 
-def redact_assignment(word: str) -> str:
+def redact_assignment(word: str, hide: Callable[[str], str] = redact_text) -> str:
     name, sign, value = word.partition("=")
-    return name + sign + redact_text(value)
+    return name + sign + hide(value)
 
 
 class SetContainers(Edit):

@@ -26,7 +26,7 @@ from k8sim_events.objects.policy import (
     QuotaSpec,
     ResourceQuota,
 )
-from k8sim_events.objects.redaction import redact_text
+from k8sim_events.objects.redaction import erase_text, redact_text
 from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.objects.workloads import Deployment, DeploymentSpec
 
@@ -240,7 +240,7 @@ class CreateData(Command):
 
     @classmethod
     def redact(cls, line: CommandLine) -> None:
-        line.rewrite("from-literal", redact_assignment)
+        line.rewrite("from-literal", lambda word: redact_assignment(word, erase_text))
 
     def __init__(self, line: CommandLine) -> None:
         super().__init__(line)

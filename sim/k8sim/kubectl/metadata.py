@@ -7,7 +7,7 @@ from k8sim.kubectl.flags import switch, unsupported
 from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets, split_changes
 from k8sim_events.errors import InputError
-from k8sim_events.objects.redaction import redact_annotation
+from k8sim_events.objects.redaction import ERASED, redact_annotation
 from k8sim_events.state import Record
 
 
@@ -54,6 +54,9 @@ class Label(Edit):
         ]
         if taken and not self.line["overwrite"]:
             raise CommandFailed(self.refusal(taken))
+        hidden = any(old.get(key) == value == ERASED for key, value in self._values.items())
+        if hidden and not self.line["overwrite"]:
+            session.notice("`annotate` took a redacted value to be unchanged; add --overwrite")
         kept = {key: value for key, value in old.items() if key not in self._removed}
         setattr(manifest.metadata, field, kept | self._values)
         session.update(manifest)

@@ -16,7 +16,7 @@ from k8sim.kubectl.session import CommandFailed, Session
 from k8sim.kubectl.targets import Targets
 from k8sim.manifests import parse_document
 from k8sim_events.errors import InputError
-from k8sim_events.objects.redaction import redact_json, redact_text
+from k8sim_events.objects.redaction import erase_text, redact_json
 from k8sim_events.state import Record
 
 _OPERATION_FORM = 'a JSON patch is a list of {"op": ..., "path": "/...", "value": ...}'
@@ -44,7 +44,7 @@ class Patch(Edit):
 
         def without_secrets(text: str) -> str:
             if targets.left_out and not targets.kinds:
-                return redact_text(text)
+                return erase_text(text)
             patch = _read(text, line["type"])
             if line["type"] == "json":
                 safe: Any = [_redact_operation(each, targets.kinds) for each in patch]
