@@ -16,6 +16,8 @@ _HEAD_BYTES = 2**16
 _LARGEST_WHOLE = 512 * 2**20
 _SEPARATORS = ",;\t|"
 _GROUPED = re.compile(r"\b[1-9][0-9]{0,2}\.[0-9]{3}\b")
+_THOUSANDS = r"^[1-9][0-9]{0,2}(?:[,.'\s][0-9]{3})+(?:[.,][0-9]+)?$"
+_HAS_THOUSANDS = "has thousands separators"
 _POINT = re.compile(r"(?:\b0\.[0-9]+|[0-9]\.(?:[0-9]{1,2}|[0-9]{4,}))[;\r\n]")
 """A point that can only be a decimal one."""
 
@@ -104,15 +106,19 @@ class Table:
         A value that is null for some text means that the text cannot be read. `faults` are further
         reasons, in terms of the values.
         """
-        checks = {f"{name} is empty": pl.col(name).is_null() for name in required} | {
-            f"{name} cannot be read": pl.col(name).is_not_null() & value.is_null()
-            for name, value in values.items()
-        }
+        checks = {f"{name} is empty": pl.col(name).is_null() for name in required}
+        for name, value in values.items():
+            unread = pl.when(value.is_null()).then(pl.col(name))
+            checks[f"{name} {_HAS_THOUSANDS}"] = unread.str.contains(_THOUSANDS)
+            checks[f"{name} cannot be read"] = unread.is_not_null()
         rows = self.rows.with_columns(**values, _fault=_first(checks))
         if faults:
             rows = rows.with_columns(_fault=pl.coalesce("_fault", _first(faults)))
         with reading(self.name):
             counts = dict(rows.group_by("_fault").len().sort("_fault").collect().iter_rows())
+        for why in filter(None, counts):
+            if why.endswith(_HAS_THOUSANDS):  # to drop those rows would drop all that is large
+                raise InputError(f"{self.name}: {why}; save the file without them")
         if not counts.pop(None, 0):
             reasons = "; ".join(f"in {count:,}, {why}" for why, count in counts.items())
             raise self.refusal(f"no row can be used ({reasons})" if counts else "it has no rows")
