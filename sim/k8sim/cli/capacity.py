@@ -14,7 +14,7 @@ def capacity(
     /,
     *,
     pool: str | None = None,
-    trials: int = 3,
+    trials: int | None = None,
     seed: int = 0,
     most: int | None = None,
     workers: int | None = None,
@@ -29,7 +29,8 @@ def capacity(
     pool
         The pool to resize, if there are several.
     trials
-        A count holds if the objectives are met with each of this many seeds.
+        A count holds if the objectives are met with each of this many seeds: 3, or 59 if faults
+        are random or seeds disagree.
     seed
         The first seed.
     most

@@ -1,5 +1,7 @@
 """`k8sim trial`."""
 
+import sys
+import warnings
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -32,7 +34,11 @@ def trial(
     from k8sim.cli.summary import print_summary
     from k8sim.objectives import judge
     from k8sim.studies.api import open_study
+    from k8sim.studies.result import StaleWarning
 
     found = open_study(store, study)
-    run = found.rerun(seed, variant, store=store)
+    with warnings.catch_warnings(record=True, action="always", category=StaleWarning) as told:
+        run = found.rerun(seed, variant, store=store)
     print_summary(run, output, found.plan(variant).minimum, judge(run))
+    for each in told:
+        print(f"k8sim: {each.message}", file=sys.stderr)
