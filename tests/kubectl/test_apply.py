@@ -1,4 +1,5 @@
 import copy
+import json
 
 from k8sim_events.facts.pods import PodCreated, PodDeleted
 from k8sim_events.facts.run import StepFailed, StepSucceeded
@@ -110,3 +111,32 @@ def test_a_selector_that_matches_nothing_is_noticed():
     run = play([NODE], ("1s", "drain -l pool=typo"), ("1s", "delete pods -l app=typo"))
     assert len(events(run, StepSucceeded)) == 2
     assert notices(run).count("matched no object") == 2
+
+
+def test_apply_takes_from_a_dumps_object_only_what_was_last_applied_to_it():
+    def web(*variables, replicas=None, **spec):
+        made = deployment("web", replicas, **spec)
+        env = [{"name": name, "value": "hunter2"} for name in variables]
+        made["spec"]["template"]["spec"]["containers"][0]["env"] = env
+        return made
+
+    dumped = web("OLD", "KEPT", "BY_HAND", replicas=3, tolerations=[{"operator": "Exists"}])
+    last = json.dumps(web("OLD", "KEPT", replicas=3))
+    dumped["metadata"] |= {
+        "uid": "1",
+        "creationTimestamp": "2026-01-01T00:00:00Z",
+        "annotations": {"kubectl.kubernetes.io/last-applied-configuration": last},
+    }
+    run = play([node("n1"), dumped], ("1m", [web("KEPT")]))
+    [pod] = pods(run)  # replicas were in the last file and are not in this one
+    assert [variable.name for variable in pod.spec.containers[0].env] == ["KEPT", "BY_HAND"]
+    assert pod.spec.tolerations[0].key == ""
+    assert "assumed" not in notices(run)
+    assert b"hunter2" not in run.log.inputs()
+
+
+def test_a_forced_replace_in_the_foreground_waits_for_the_old_pods():
+    slow = deployment("web", shutdown="20s")
+    step = ("1m", "replace -f web.json --force --cascade=foreground")
+    run = play([NODE, slow], step, files={"web.json": [slow]})
+    assert 80 <= seconds(run, PodCreated)[-1] < 82

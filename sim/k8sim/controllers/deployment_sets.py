@@ -8,6 +8,7 @@ from k8sim.api import Api
 from k8sim.controllers.deployment_sizes import Limits
 from k8sim.controllers.templates import labelled, unused_name
 from k8sim.engine import Simulation
+from k8sim.manifests import last_applied
 from k8sim_events.facts.objects import Annotated, Reconfigured
 from k8sim_events.facts.workloads import WorkloadScaled
 from k8sim_events.objects.meta import ObjectMeta
@@ -28,7 +29,7 @@ _NOT_COPIED = {
     REVISION_HISTORY,
     DESIRED_REPLICAS,
     MAX_REPLICAS,
-    "kubectl.kubernetes.io/last-applied-configuration",
+    last_applied.ANNOTATION,
 }
 
 

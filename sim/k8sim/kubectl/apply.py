@@ -35,8 +35,8 @@ class FromFiles(Command):
     def recreate(self, session: Session, live: list[Record]) -> Process:
         """The first half of `--force`."""
         grace = self.line["grace-period"]
-        delete_all(session, live, None if grace < 0 else grace, self.line["cascade"])
-        yield from wait_until_gone(session, live, self.line["timeout"])
+        awaited = delete_all(session, live, None if grace < 0 else grace, self.line["cascade"])
+        yield from wait_until_gone(session, awaited, self.line["timeout"])
 
 
 class Create(FromFiles):
@@ -111,8 +111,8 @@ class Apply(Create):
         merged = three_way(memory.of(live), new, current)
         if memory.is_assumed(live) and merged != three_way({}, new, current):
             session.notice(
-                f"apply took from {live.ref} the fields that its file lacks: a dump does not tell "
-                "what was last applied, so its spec was assumed to be that"
+                f"apply took from {live.ref} the fields that its file lacks: the dump does not "
+                "tell what was last applied to it, so its spec was assumed to be that"
             )
         try:
             if merged != current:

@@ -1,6 +1,6 @@
 """Checking a step before the run, and carrying it out in the run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 
 from k8sim.api import Api
@@ -11,9 +11,9 @@ from k8sim.kubectl.files import paths_of
 from k8sim.kubectl.last_applied import LastApplied
 from k8sim.kubectl.session import NO_SERVER, CommandFailed, Session
 from k8sim.kubectl.watch import Watch
-from k8sim.manifests import Bundle
+from k8sim.manifests import Bundle, Document
 from k8sim_events.errors import InputError
-from k8sim_events.objects.redaction import redact_text
+from k8sim_events.objects.redaction import erase_text, redact_text
 
 COMMANDS = {
     "annotate": "metadata.Annotate",
@@ -94,8 +94,14 @@ def prepare(text: str, read: Callable[[str, bool], Bundle]) -> str:
 class Kubectl:
     """Construct it before the starting cluster is emitted: `apply` compares with that."""
 
-    def __init__(self, sim: Simulation, api: Api, files: Mapping[str, Bundle]) -> None:
-        self._shared = sim, api, files, Watch(sim), LastApplied(sim)
+    def __init__(
+        self,
+        sim: Simulation,
+        api: Api,
+        files: Mapping[str, Bundle],
+        cluster: Iterable[Document] = (),
+    ) -> None:
+        self._shared = sim, api, files, Watch(sim), LastApplied(sim, cluster)
 
     def run(self, text: str, cause: int) -> Process:
         """Carry out a prepared step. Raises `CommandFailed` where kubectl would exit non-zero.
@@ -128,7 +134,7 @@ def _understand(text: str) -> tuple[Command, bool]:
         line.arguments, line.trailing = line.arguments + trailing, []
     before = str(line)
     line.trailing = [redact_text(word) for word in line.trailing]
-    line.given = [(flag, redact_text(v) if flag.secret else v) for flag, v in line.given]
+    line.given = [(flag, erase_text(v) if flag.secret else v) for flag, v in line.given]
     kind.redact(line)
     return kind(line), str(line) != before
 

@@ -63,26 +63,27 @@ class Delete(Command):
     def run(self, session: Session) -> Process:
         line = self.line
         records = self._targets.find_some(session, missing_ok=line["ignore-not-found"])
-        awaited = list(records)
-        for record in records:
-            if line["cascade"] == "foreground":
-                session.notice(
-                    "--cascade=foreground: the step waits for the dependents, but their owner "
-                    "goes first, not last"
-                )
-                awaited += _dependents(session.sim.state, record)
-        delete_all(session, records, self._grace, line["cascade"])
+        awaited = delete_all(session, records, self._grace, line["cascade"])
         if line["wait"] and not session.errors:
             yield from wait_until_gone(session, awaited, line["timeout"])
 
 
 def delete_all(
     session: Session, records: Sequence[Record], grace: int | None, cascade: str
-) -> None:
+) -> list[Record]:
+    """Returns what must go before kubectl sees them gone."""
+    awaited = list(records)
+    for record in records if cascade == "foreground" else ():
+        session.notice(
+            "--cascade=foreground: the step waits for the dependents, but their owner "
+            "goes first, not last"
+        )
+        awaited += _dependents(session.sim.state, record)
     for record in records:
         if not is_gone(session.sim.state, record):
             with session.carrying_on():
                 session.api.delete(record, session.cause, "kubectl", grace, cascade == "orphan")
+    return awaited
 
 
 def wait_until_gone(session: Session, records: Sequence[Record], timeout: int) -> Process:

@@ -3,6 +3,7 @@
 Real kubectl keeps this in an annotation. Here that annotation never reaches the log.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -27,8 +28,9 @@ _COMPLETED_BY_SERVER = ("Job", "Node", "PersistentVolume", "PersistentVolumeClai
 
 
 class LastApplied:
-    def __init__(self, sim: Simulation) -> None:
+    def __init__(self, sim: Simulation, cluster: Iterable[Document]) -> None:
         self._sim = sim
+        self._dumped = {d.manifest.uid: d.applied for d in cluster if d.applied is not None}
         self.documents: dict[str, Document | None] = {}
         """By the object's uid. None after a `replace`, which drops the annotation."""
         self._at_start: dict[str, Manifest] = {}
@@ -39,20 +41,22 @@ class LastApplied:
             self._at_start[record.uid] = event.manifest
 
     def of(self, record: Record) -> dict[str, Any]:
-        """For an object of the starting cluster, its spec as it was then stands in."""
+        """For an object of the starting cluster with no annotation, its spec then stands in."""
         if record.uid in self.documents:
             document = self.documents[record.uid]
             return stated(document) if document else {}
+        if record.uid in self._dumped:
+            return self._dumped[record.uid]
         if record.uid in self._at_start and record.kind not in _COMPLETED_BY_SERVER:
             spec = as_builtins(self._at_start[record.uid]).get("spec")
             return {"spec": _without(spec, _SET_ELSEWHERE)}
         return {}
 
     def is_assumed(self, record: Record) -> bool:
-        """Whether `of` rests on a dump, which cannot tell a file's fields from later edits."""
+        """Whether `of` rests on a dump that does not tell a file's fields from later edits."""
         at_start = self._at_start.get(record.uid)
         from_dump = at_start is not None and bool(at_start.metadata.creation_timestamp)
-        return from_dump and record.uid not in self.documents
+        return from_dump and record.uid not in self.documents and record.uid not in self._dumped
 
 
 def stated(document: Document) -> dict[str, Any]:

@@ -2,23 +2,9 @@
 
 from typing import Any
 
+from k8sim.manifests.last_applied import MERGE_KEYS
 from k8sim_events.errors import InputError
 
-_BY_NAME = (
-    "containers initContainers ephemeralContainers env volumes imagePullSecrets schedulingGates "
-    "resourceClaims"
-)
-_MERGE_KEYS = {
-    **dict.fromkeys(_BY_NAME.split(), ("name",)),
-    "ports": ("containerPort", "port"),
-    "volumeMounts": ("mountPath",),
-    "volumeDevices": ("devicePath",),
-    "hostAliases": ("ip",),
-    "topologySpreadConstraints": ("topologyKey",),
-    "ownerReferences": ("uid",),
-    "conditions": ("type",),
-}
-"""The lists whose items are merged, with what tells them apart. Others are replaced whole."""
 _UNIONS = ("strategy", "volumes")
 """Their members exclude each other, so a change keeps only those that the file has."""
 
@@ -36,7 +22,7 @@ def three_way(last: Any, new: Any, live: Any, field: str = "") -> Any:
         if field in _UNIONS and merged != live:
             return {key: merged[key] for key in new}
         return merged
-    if field in _MERGE_KEYS and isinstance(new, list) and isinstance(live, list):
+    if field in MERGE_KEYS and isinstance(new, list) and isinstance(live, list):
         before, wanted, present = (_by_key(items or [], field) for items in (last, new, live))
         kept = {key: item for key, item in present.items() if key in wanted or key not in before}
         for key, item in wanted.items():
@@ -47,7 +33,7 @@ def three_way(last: Any, new: Any, live: Any, field: str = "") -> Any:
 
 def merge_patch(live: Any, patch: Any, *, strategic: bool, field: str = "") -> Any:
     """RFC 7386; or with `strategic`, Kubernetes' extension of it to lists and directives."""
-    if strategic and field in _MERGE_KEYS and isinstance(patch, list):
+    if strategic and field in MERGE_KEYS and isinstance(patch, list):
         return _merge_items(live if isinstance(live, list) else [], patch, field)
     if not isinstance(patch, dict):
         return patch
@@ -84,7 +70,7 @@ def _merge_items(live: list[Any], patch: list[Any], field: str) -> list[Any]:
 
 def _by_key(items: list[Any], field: str) -> dict[tuple[str, int], Any]:
     """A key can repeat, as a port does for TCP and UDP, so each is numbered."""
-    names = _MERGE_KEYS[field]
+    names = MERGE_KEYS[field]
     keyed: dict[tuple[str, int], Any] = {}
     for item in items:
         if not isinstance(item, dict) or not any(name in item for name in names):

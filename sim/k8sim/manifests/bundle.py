@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 
@@ -17,6 +18,8 @@ class Document(msgspec.Struct, omit_defaults=True):
     """Where it stands, for messages: `app.yaml, document 3`. Never an absolute path."""
     stated: tuple[str, ...] = ()
     """For kinds other than Pod and Node, the keys under `spec` that the file spells out."""
+    applied: dict[str, Any] | None = None
+    """The fields, without their values, of the file that a dump says was last applied."""
 
     @property
     def server_written(self) -> bool:
