@@ -6,7 +6,7 @@ from k8sim_events.facts.pods import PodFinished
 from k8sim_events.facts.workloads import PodCreationRefused
 from k8sim_events.state.quota import quota_status
 from tests.conformance.api_answers.cases import claim, quota
-from tests.support import deployment, events, node, play, pod, pods, state
+from tests.support import deployment, events, node, obj, play, pod, pods, state, template
 
 
 def test_a_quota_stops_a_deployment_and_says_why():
@@ -68,3 +68,9 @@ def test_an_update_is_charged_only_for_what_it_adds(server):
     server.create(quota({"persistentvolumeclaims": 1, "requests.storage": "1Gi"}))
     data = server.create(claim("1Gi"))
     assert server.patch(data, {"metadata": {"labels": {"a": "1"}}})
+
+
+def test_replication_controllers_count_under_their_old_name(server):
+    server.create(quota({"replicationcontrollers": 0}))
+    with pytest.raises(Refused, match="requested: replicationcontrollers=1"):
+        server.create(obj("ReplicationController", "web", spec={"template": template("web")}))

@@ -14,6 +14,7 @@ from k8sim_events.objects.quantity import format_millis, millis
 from k8sim_events.objects.requests import pod_limits, pod_requests, qos_class
 from k8sim_events.objects.selectors import Requirement
 from k8sim_events.objects.storage import PersistentVolumeClaim
+from k8sim_events.objects.workloads import ReplicationController
 
 Charge: TypeAlias = dict[str, int]
 """Thousandths, under the names in the quota's `hard`."""
@@ -44,7 +45,7 @@ def object_charge(quota: ResourceQuota, obj: Manifest) -> Charge:
     if not all(_object_matches(scope, obj) for scope in scopes_of(quota)):
         return {}
     usage = {f"count/{resource_of(obj.kind)}": _ONE}
-    if isinstance(obj, Service | PersistentVolumeClaim | ResourceQuota):
+    if isinstance(obj, Service | PersistentVolumeClaim | ReplicationController | ResourceQuota):
         usage[obj.plural] = _ONE
     if isinstance(obj, Service) and obj.spec.type in ("NodePort", "LoadBalancer"):
         automatic = obj.spec.allocate_load_balancer_node_ports is not False

@@ -4,7 +4,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from k8sim.api import admission, limit_ranger
+from k8sim.api import admission, limit_ranger, pod_security
 from k8sim.api.admission import Denied
 from k8sim.api.builtin import SYSTEM_NAMESPACES
 from k8sim.api.defaults import generate_job_selector, with_defaults
@@ -19,8 +19,9 @@ from k8sim.engine import Simulation
 from k8sim_events.facts.base import generated_uid
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate
+from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
-from k8sim_events.objects.meta import ObjectMeta, make_ref
+from k8sim_events.objects.meta import Labels, ObjectMeta, make_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.policy import LimitRange, PodDisruptionBudget, PriorityClass
@@ -48,7 +49,7 @@ class Gate:
         """Its name and spec. Metadata that is `checked` has passed before."""
         name = meta.name or self._generate_name("Pod", namespace, meta.generate_name)
         try:
-            self._check_namespace(namespace)
+            namespace_labels = self._check_namespace(namespace)
             shape = self.specs.admit(spec, namespace, meta.labels, name)
             problems = [] if checked else list(check_metadata("Pod", meta, name))
             if spec.node_name:
@@ -57,6 +58,16 @@ class Gate:
                 raise invalid("Pod", name, problems)
         except Denied as denied:
             raise forbidden("Pod", meta.name or meta.generate_name, str(denied)) from None
+        if pod_security.ENFORCE in namespace_labels:
+            try:
+                pod_security.check_pod(shape, meta.annotations, namespace_labels)
+            except Denied as denied:
+                self._sim.notice(
+                    f"Pod Security refuses pods in the namespace {namespace}. If the real cluster "
+                    "exempts them, or a webhook mends them, take off its label "
+                    f"{pod_security.ENFORCE}."
+                )
+                raise forbidden("Pod", name, str(denied)) from None
         if f"Pod/{namespace}/{name}" in self._state.pods:
             raise already_exists("Pod", name)
         if namespace in self._quotas.accounts:
@@ -122,10 +133,12 @@ class Gate:
         elif isinstance(obj, PersistentVolumeClaim):
             ranges = self._state.in_namespace(LimitRange, obj.namespace).values()
             limit_ranger.check_claim(obj, ranges)
+        elif isinstance(obj, Namespace) and (problems := [*pod_security.check_labels(obj.labels)]):
+            raise invalid(obj.kind, obj.name, problems)
         self._quotas.check_object(obj)
 
-    def _check_namespace(self, name: str) -> None:
-        """The NamespaceLifecycle plugin."""
+    def _check_namespace(self, name: str) -> Labels:
+        """The NamespaceLifecycle plugin. Returns the namespace's labels."""
         namespace = self._state.objects.get(f"Namespace/{name}")
         if namespace is None and name not in SYSTEM_NAMESPACES:
             raise not_found("Namespace", name)
@@ -133,6 +146,7 @@ class Gate:
             raise Denied(
                 f"unable to create new content in namespace {name} because it is being terminated"
             )
+        return namespace.labels if namespace else {}
 
     def _generate_name(self, kind: str, namespace: str, prefix: str) -> str:
         while prefix:
