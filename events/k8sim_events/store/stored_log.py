@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Collection, Generator, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SPECS_FETCHED_SINGLY = 20
+_ROWS_AT_ONCE = 10_000
 _ROWS_IN_A_PIECE = 150_000
 _MOST_PARAMETERS = 1000
 
@@ -41,9 +41,8 @@ class StoredLog(Log):
         self._rows = lru_cache(1)(self._read_rows)
 
     def inputs(self) -> bytes:
-        with self._database.connect() as connection:
-            query = self._select(schema.inputs, ["json_zlib"])
-            return zlib.decompress(connection.execute(query).scalar_one())
+        [row] = self._database.fetch(self._select(schema.inputs, ["json_zlib"]))
+        return zlib.decompress(row.json_zlib)
 
     def events(
         self,
@@ -64,24 +63,26 @@ class StoredLog(Log):
                         yield self._event(found)
             after_seq = max(after_seq, self._tail.start - 1)
         column = schema.events.c
-        query = self._select_events(COLUMNS, types).where(column.seq > after_seq)
+        query = self._select_events(COLUMNS, types).limit(_ROWS_AT_ONCE)
         if subjects is not None and len(subjects) <= _MOST_PARAMETERS:
             query = query.where(column.subject.in_(subjects))
         if until is not None and (types is not None or subjects is not None):
             query = query.where(column.time_us <= until)
-        with self._database.connect() as connection:
-            result = connection.execute(query.execution_options(yield_per=10_000))
-            rows: Iterator[Sequence[Any]] = chain.from_iterable(result.partitions())
+        while True:  # no transaction stays open, so a read-only store needs no lock
+            rows = self._database.fetch(query.where(column.seq > after_seq))
             for row in rows:
                 if until is not None and row[1] > until:  # a filter would scan the rest
                     return
                 if subjects is None or row[3] in subjects:
                     yield self._event(row)
+            if len(rows) < _ROWS_AT_ONCE:
+                return
+            after_seq = rows[-1][0]
 
     def event(self, seq: int) -> Event:
         query = self._select(schema.events, COLUMNS).where(schema.events.c.seq == seq)
-        with self._database.connect() as connection:
-            return self._event(connection.execute(query).one())
+        [row] = self._database.fetch(query)
+        return self._event(row)
 
     def frame(
         self,
@@ -107,11 +108,10 @@ class StoredLog(Log):
         """The events of each columnar copy, as far as those follow on from the start."""
         query = self._select(schema.blocks, ["first_seq", "last_seq"])
         blocks, covered = [], 0
-        with self._database.connect() as connection:
-            for row in connection.execute(query.order_by(schema.blocks.c.first_seq)):
-                if row.first_seq == covered + 1 and row.last_seq <= self._last_seq:
-                    blocks.append(range(row.first_seq, row.last_seq + 1))
-                    covered = row.last_seq
+        for first, last in self._database.fetch(query.order_by(schema.blocks.c.first_seq)):
+            if first == covered + 1 and last <= self._last_seq:
+                blocks.append(range(first, last + 1))
+                covered = last
         return blocks
 
     @property
@@ -125,8 +125,7 @@ class StoredLog(Log):
 
         first_seq, seqs = schema.blocks.c.first_seq, range(blocks[0].start, blocks[-1].stop)
         query = self._select(schema.blocks, ["parquet"]).where(first_seq.between(seqs[0], seqs[-1]))
-        with self._database.connect() as connection:
-            copies = list(connection.scalars(query.order_by(first_seq)))
+        copies = [row.parquet for row in self._database.fetch(query.order_by(first_seq))]
         return pl.scan_parquet(copies) if len(copies) == len(blocks) else self._rows(seqs).lazy()
 
     def _read_rows(self, seqs: range) -> "pl.DataFrame":
@@ -144,8 +143,7 @@ class StoredLog(Log):
             .order_by(column.seq.desc())
             .limit(1)
         )
-        with self._database.connect() as connection:
-            row = connection.execute(query).first()
+        row = next(iter(self._database.fetch(query)), None)
         if row is None or self.info.product_version != __version__:  # another version's cache
             return super().head_start(time)
         try:
@@ -181,8 +179,7 @@ class StoredLog(Log):
                 query = self._select(schema.shapes, ["id", "spec"])
                 if len(self._shapes) < _SPECS_FETCHED_SINGLY:  # `why` needs few, a fold all
                     query = query.where(schema.shapes.c.id == shape_id)
-                with self._database.connect() as connection:
-                    self._specs.update((row.id, row.spec) for row in connection.execute(query))
+                self._specs.update((row.id, row.spec) for row in self._database.fetch(query))
             spec = msgspec.json.decode(self._specs.pop(shape_id), type=PodSpec)
             self._shapes[shape_id] = Shape(spec)
         return self._shapes[shape_id]
