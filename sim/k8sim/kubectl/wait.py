@@ -18,7 +18,7 @@ from k8sim_events.durations import MILLISECOND, SECOND
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS
 from k8sim_events.objects.meta import split_ref
-from k8sim_events.objects.redaction import redact_annotation, redact_text
+from k8sim_events.objects.redaction import ERASED, redact_annotation, redact_text
 from k8sim_events.state import Record
 from k8sim_events.views.jsonpath import JsonPath, as_text
 
@@ -41,7 +41,7 @@ def _redact_expected(text: str) -> str:
         return text
     path, value = _split_jsonpath(text)
     if annotation := _ANNOTATION.search(path):
-        safe = redact_annotation(annotation[1].replace("\\", ""), value)
+        safe = redact_annotation(annotation[1].replace("\\", ""), value, compared=True)
     else:
         safe = redact_text(value) if _REDACTED_FIELD.search(path) else value
     return text if safe == value else f"jsonpath={path}={safe}"
@@ -118,18 +118,21 @@ class Wait(Command):
             return False
         tree = session.as_json(record)
         if self._form == "jsonpath":
-            return self._has_value(self._path.find(tree))
+            return self._has_value(session, self._path.find(tree))
         return any(
             (each["type"].lower(), each["status"].lower())
             == (self._condition, self._expected or "true")
             for each in tree.get("status", {}).get("conditions", ())
         )
 
-    def _has_value(self, values: list[Any]) -> bool:
+    def _has_value(self, session: Session, values: list[Any]) -> bool:
         if not values or not self._expected:
             return bool(values)
         if len(values) > 1:
             raise CommandFailed("given jsonpath expression matches more than one value")
         if isinstance(values[0], dict | list):
             raise CommandFailed("jsonpath leads to a nested object or list which is not supported")
+        if values[0] == ERASED and self._expected.startswith(ERASED):
+            session.notice("kubectl wait takes a redacted annotation to have the value waited for")
+            return True
         return as_text(values[0]).strip() == self._expected.strip()
