@@ -71,9 +71,12 @@ class Scheduler:
         self._wakeups.wake_rejected_by(plugin, cause)
         self._ungate(plugin, cause)
 
-    def wake_for(self, row: int, cause: int) -> None:
-        """Something of a plugin's own was freed on a node: retry the pods that it could take."""
-        self._wakeups.open(row, cause)
+    def wake_for(self, row: int, cause: int, heard: tuple[Event, Any] | None = None) -> None:
+        """Something of a plugin's own was freed on a node: retry the pods that it could take.
+
+        With `heard`, an event and its record, the hints decide whether now or at the flush.
+        """
+        self._wakeups.open(row, cause, heard and Change(*heard))
 
     def waiting(self, plugin: Plugin) -> list[PodInfo]:
         """The pods that wait for its permit."""
