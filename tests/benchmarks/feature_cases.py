@@ -149,6 +149,7 @@ def reading(cli, python):
 
 CASES |= {
     "get": reading("get pods -A --at {at}", "at('{at}').pods.table()"),
+    "describe": reading("describe deployment/app-7", "at().describe('deployment/app-7')"),
     "why": reading("why deployment/app-7", "why('deployment/app-7')"),
     "export": reading("export availability --out table.parquet", "availability()"),
     "report": reading("report", "report()"),

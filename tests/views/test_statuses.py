@@ -5,7 +5,7 @@ from k8sim_events.objects.workloads import DaemonSet, StatefulSet
 from k8sim_events.state import State
 from k8sim_events.state.snapshot import Snapshot
 from k8sim_events.views import manifest_of
-from tests.support import node, play, workload
+from tests.support import node, play, pod, workload
 
 
 def statuses(state):
@@ -37,3 +37,12 @@ def test_a_status_that_is_kept_up_equals_one_that_is_worked_out_afresh():
         assert statuses(state) == statuses(afresh), event
         misscheduled |= {getattr(each, "number_misscheduled", 0) for each in statuses(state)}
     assert {0, 1} <= misscheduled
+
+
+def test_a_container_without_a_probe_is_ready_while_its_neighbour_waits_for_one():
+    web = pod("web", startup=None)
+    probe = {"tcpSocket": {"port": 80}, "initialDelaySeconds": 120}
+    web["spec"]["containers"].append({"name": "slow", "image": "web:v1", "readinessProbe": probe})
+    then = play([node("n1")], ("0s", [web])).at("1m")
+    assert then.pods.rows()[0]["READY"] == "1/2"
+    assert "containers with unready status: [slow]" in str(then.pods.json())

@@ -101,7 +101,8 @@ def _fill_bound(state: State, pod: LivePod, status: PodStatus, bound: datetime) 
         reason = "PodCompleted" if pod.phase == "Succeeded" else "PodFailed"
     elif not ready:
         reason = "ContainersNotReady"
-        names = " ".join(each.name for each in apps if not each.ready)
+        lasting = {each.name for each in pod.spec.lasting_containers}
+        names = " ".join(e.name for e in (*inits, *apps) if e.name in lasting and not e.ready)
         message = f"containers with unready status: [{names}]"
     changed = _moment(state, pod.ready_changed_at, pod.finished_at) or bound
     sandbox = started is not None and not pod.finished
@@ -168,11 +169,9 @@ def _container_status(
         reason = "PodInitializing" if pod.spec.init_containers else "ContainerCreating"
         now = ContainerState(waiting=StateDetail(reason))
     running = now.running is not None
-    # Where another container's trouble explains the pod's, this one is taken to be ready.
-    others_to_blame = record is None and any(not each.running for each in pod.containers.values())
     status = ContainerStatus(
         container.name,
-        ready=running and (ready or others_to_blame),
+        ready=running and (ready or _others_to_blame(pod, container)),
         restart_count=record.restarts if record else 0,
         image=container.image,
         started=running,
@@ -181,6 +180,18 @@ def _container_status(
     if last:
         status.last_state = ContainerState(terminated=last)
     return status
+
+
+def _others_to_blame(pod: LivePod, container: Container) -> bool:
+    """Whether another container's exit, wait or probe explains why the pod is not Ready."""
+    if not _probed(container) and any(map(_probed, pod.spec.lasting_containers)):
+        return True
+    records = pod.containers
+    return container.name not in records and any(not each.running for each in records.values())
+
+
+def _probed(container: Container) -> bool:
+    return bool(container.readiness_probe or container.startup_probe)
 
 
 def _exit(state: State, pod: LivePod, record: ContainerRecord) -> StateDetail | None:
