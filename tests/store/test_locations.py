@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import k8sim
@@ -31,3 +33,11 @@ def test_a_password_never_shows_in_an_error(postgres_url, password):
     with pytest.raises(StoreError) as refusal:
         k8sim.open(postgres_url.replace(postgres.PASSWORD, password))
     assert "ter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("driver", ["psycopg", "adbc_driver_postgresql.dbapi"])
+def test_either_missing_driver_says_how_to_get_it(postgres_url, monkeypatch, driver):
+    play([node("n1")], store=postgres_url)
+    monkeypatch.setitem(sys.modules, driver, None)
+    with pytest.raises(StoreError, match=r"pip install '\.\[postgres\]'"):
+        k8sim.open(postgres_url).pods()

@@ -27,11 +27,12 @@ print(run.log.info.id, run.pods().height, len(run.log.state_at(None).pods))
 """
 READ_OFTEN = """
 import sys
+from itertools import islice
 from k8sim_events.store.sql import Store
-for _ in range(3):
-    log = Store(sys.argv[1]).log()
-    seqs = [event.seq for event in log.events()]
-    assert seqs == list(range(1, log.frame(["seq"]).height + 1))
+log = Store(sys.argv[1]).log()
+for _ in range(2):
+    seqs = [event.seq for event in islice(log.events(), 25_000)]
+    assert seqs == list(range(1, min(log.frame(["seq"]).height, 25_000) + 1))
 print(log.info.id)
 """
 

@@ -57,10 +57,7 @@ class Database:
                 self.url, poolclass=NullPool, hide_parameters=True, **options
             )
         except ImportError as error:
-            raise StoreError(
-                f"{self.name}: PostgreSQL needs the `postgres` extra ({error.name} is missing); "
-                "in k8sim's folder, run: pip install '.[postgres]'"
-            ) from None
+            raise self._lacking(error) from None
         except (ArgumentError, ValueError):
             raise StoreError(
                 f"{self.name}: the URL's driver, host or options are wrong; "
@@ -151,7 +148,10 @@ class Database:
         if self.sqlite:
             rows = self.read(lambda sql: sql.exec_driver_sql(text).cursor.fetchall())
             return to_frame(rows, {c.name: c.type.python_type for c in query.selected_columns})
-        driver = import_module("adbc_driver_postgresql.dbapi")
+        try:
+            driver = import_module("adbc_driver_postgresql.dbapi")
+        except ImportError as error:
+            raise self._lacking(error) from None
         address = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
         try:
             with (
@@ -163,6 +163,12 @@ class Database:
         except driver.Error as error:
             raise self._failure(error) from None
         return frame
+
+    def _lacking(self, error: ImportError) -> StoreError:
+        return StoreError(
+            f"{self.name}: PostgreSQL needs the `postgres` extra ({error.name} is missing); "
+            "in k8sim's folder, run: pip install '.[postgres]'"
+        )
 
     def _failure(self, error: BaseException | None) -> StoreError:
         message = " ".join(str(error).split())
