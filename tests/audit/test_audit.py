@@ -259,3 +259,8 @@ def test_a_workload_that_keeps_crashing_is_never_said_to_stay_down_for_a_fault()
     assert [effect.subject for effect in audit.already_broken] == ["Deployment/default/flaky"]
     assert {finding.harm for finding in audit.findings} <= {"down"}
     assert all(finding.targets == ["b1"] for finding in audit.findings)
+
+
+def test_it_says_that_nothing_goes_down_with_the_clusters_dns():
+    found = k8sim.audit(*NODES[:2], deployment("coredns", namespace="kube-system"))
+    assert any("coredns" in each and "taken to carry on" in each for each in found.notices)

@@ -104,3 +104,14 @@ def test_the_command_exits_with_1_if_no_count_holds(cli, tmp_path):
 def test_bad_input_gets_a_message(change, options, message):
     with pytest.raises(k8sim.InputError, match=message):
         capacity(scenario(2) | change, **options)
+
+
+def test_by_default_the_answer_holds_with_enough_seeds_to_meet_its_random_faults():
+    """Two nodes hold the pods, but in one run of six a node is down at the end."""
+    fault = {"fail": {"selector": "pool=p", "count": 1}, "mtbf": "5d", "mttr": "1d"}
+    stated = scenario(2, replicas=4) | {"faults": [fault]}
+    assert capacity(stated, trials=3).fewest == 2
+    found = capacity(stated, trials=None)
+    assert (found.fewest, found.trials) == (3, 59)
+    assert "up to 5% of runs could still fail" in found.caveats[0]
+    assert capacity(scenario(2, replicas=4), trials=None).trials == 3

@@ -11,7 +11,7 @@ from k8sim_events.facts.pods import (
 )
 from k8sim_events.facts.run import StepFailed, StepSucceeded
 from tests.faults.builders import control_plane, downtime, strike, web_on_n1
-from tests.support import deployment, events, node, play, pod, pods, seconds
+from tests.support import deployment, events, node, notices, play, pod, pods, seconds
 
 OUTAGE = {"kind": "control-plane", "for": "200s"}
 """From 100 to 300 s."""
@@ -109,3 +109,16 @@ def test_nothing_recovers_when_a_dump_loses_its_only_control_plane_node(shared_d
     assert span(run) == [60]
     assert max(event.time for event in run.log.events()) == 60e6
     assert run.outages()["ongoing"].all()
+
+
+def test_a_run_names_each_shortcut_of_an_outage_only_if_it_took_it():
+    hog = {"at": "150s", "fail": {"kind": "memory-hog", "selector": "app=web", "memory": "17Gi"}}
+    steps = {
+        "elect a leader": cut("150s", "n2"),
+        "Step 2 was under way": ("90s", "wait pod --all --for=delete --timeout=1m"),
+        "eviction for node pressure": hog,
+    }
+    assert notices(strike(web_on_n1(), OUTAGE, ("90s", "cordon n2"))) == ""
+    for words, step in steps.items():
+        (told,) = notices(strike(web_on_n1(), OUTAGE, step)).splitlines()
+        assert words in told

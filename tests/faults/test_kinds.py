@@ -13,7 +13,19 @@ from k8sim_events.facts.nodes import (
 from k8sim_events.facts.pods import PodEvicted, PodTaintEvicted
 from k8sim_events.facts.run import StepFailed
 from tests.faults.builders import downtime, strike, web_on_n1
-from tests.support import budget, deployment, events, node, play, pods, seconds, state
+from tests.node_autoscaler.builders import pool
+from tests.support import (
+    budget,
+    deployment,
+    events,
+    node,
+    notices,
+    play,
+    pods,
+    seconds,
+    state,
+    workload,
+)
 
 N1 = {"nodes": ["n1"]}
 WEB = {"selector": "app=web"}
@@ -128,3 +140,22 @@ def test_a_memory_hog_that_fits_gives_its_memory_back():
 def test_a_fault_whose_pods_are_all_pending_fails_as_a_step():
     run = play([deployment("web")], {"at": "1m", "fail": {"kind": "crash"} | WEB})
     assert [event.message for event in events(run, StepFailed)] == ["none of these pods is running"]
+
+
+def test_a_replacement_waits_while_its_pool_is_out_of_stock():
+    spot = pool("n", most=2, out_of_stock=[{"at": "400s", "for": "5m"}])
+    run = strike([spot], RECLAIM | {"nodes": ["n-1"]})
+    assert seconds(run, NodeJoined) == [0, 700]
+
+
+@pytest.mark.parametrize("drained", [True, False])
+def test_a_reclaim_that_cuts_pods_off_says_that_they_had_no_graceful_shutdown(drained):
+    run = strike([*web_on_n1(), workload("DaemonSet", "agent")], RECLAIM | {"drain": drained})
+    assert ("shutdownGracePeriod" in notices(run)) != drained
+
+
+@pytest.mark.parametrize(("killed", "named"), [("50s", False), ("95s", True)])
+def test_a_partition_says_when_it_holds_up_a_pod_that_is_starting(killed, named):
+    kill = {"at": killed, "fail": {"kind": "pod-kill"} | WEB}
+    run = strike(web_on_n1(), {"kind": "partition", "for": "1m"} | N1, kill)
+    assert ("gets no further" in notices(run)) == named

@@ -13,7 +13,7 @@ from k8sim_events.facts.nodes import NodeFailed, NodeJoined, NodeRecovered
 from k8sim_events.facts.pods import PodDeleted
 from k8sim_events.facts.run import FaultStruck
 from k8sim_events.objects.node import ZONE
-from tests.support import deployment, events, node, play, seconds
+from tests.support import deployment, events, node, notices, play, seconds
 
 
 def pool(count=9):
@@ -140,3 +140,15 @@ def test_a_fault_that_is_wrong_or_matches_nothing_is_an_error(fail, complaint):
     times = {"mtbf": "1d"} | ({} if fail.get("kind") == "crash" else {"mttr": "1h"})
     with pytest.raises(k8sim.InputError, match=complaint):
         play(cluster, faults=[{"fail": fail} | times])
+
+
+@pytest.mark.parametrize(("apart_ms", "named"), [(1000, True), (3_600_000, False)])
+def test_a_trace_whose_failures_came_together_says_that_they_no_longer_do(
+    tmp_path, apart_ms, named
+):
+    adds = [f"0,add,node{n}" for n in range(4)]
+    removals = [f"{36_000_000 + n * apart_ms},remove,node{n}" for n in range(4)]
+    (tmp_path / "spot.csv").write_text("\n".join(adds + removals))
+    trace = {"format": "bamboo", "file": str(tmp_path / "spot.csv")}
+    run = play([pool(1)], faults=[{"fail": {"selector": "pool"}, "trace": trace, "mttr": "1m"}])
+    assert ("74% of the failures in the bamboo trace came together" in notices(run)) == named

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 import k8sim
-from k8sim.parallel import Crash, workers
+from k8sim.parallel import Crash, Workers, workers
 from k8sim.studies.ledger import Ledger
 from tests.conformance.reference.controlplane import free_port
 from tests.study.cases import REPLICAS, SHAKY
@@ -98,3 +98,20 @@ def test_a_missing_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(k8sim.InputError, match=r"pip install '\.\[dask\]'"):
         k8sim.study(SHAKY, dask="tcp://127.0.0.1:8786")
+
+
+def test_work_that_must_be_whole_stops_at_a_crash_and_names_its_item():
+    with pytest.raises(RuntimeError, match=r"(?s)the trial 0 crashed: .*ZeroDivisionError"):
+        list(Workers().results(lambda number: 1 / number, [1, 0]))
+
+
+def test_each_copy_has_the_parents_state_afresh_and_may_die_alone():
+    script = """
+import os
+from k8sim.parallel import Copies
+stock = [1, 2, 3]
+print(sorted(Copies(2).map(lambda n: os._exit(9) if n == 1 else stock.pop(), range(4))))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    crash = Crash("its process ended with status 9")
+    assert done.stdout == f"{[(0, 3), (1, crash), (2, 3), (3, 3)]}\n"

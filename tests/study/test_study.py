@@ -10,7 +10,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import k8sim
-from k8sim.studies import trial
+from k8sim import edition
+from k8sim.studies import api, trial
 from tests import postgres
 from tests.study.cases import REPLICAS, SHAKY
 
@@ -213,3 +214,46 @@ def test_many_studies_write_the_same_trials_at_once(server, request, tmp_path):
         assert k8sim.open_study(store, each.info.id).records() == each.records()
     assert "--store" in str(done[-1])
     assert postgres.PASSWORD not in str(done[-1])
+
+
+def test_trials_that_other_code_stored_are_run_again_and_their_study_still_opens(
+    played, tmp_path, monkeypatch
+):
+    options = {"store": tmp_path / "s.db", "workers": 1}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(api, "edition", lambda: "0.1.0")
+        old = k8sim.study(SHAKY, 2, **options)
+    assert (k8sim.study(SHAKY, 2, **options).reused, played) == (0, [0, 1, 0, 1])
+    assert k8sim.open_study(options["store"], 1).records() == old.records()
+
+
+def test_any_edit_to_the_simulator_makes_another_edition(tmp_path, monkeypatch):
+    for name in ("edition.py", "kubelet.py"):
+        (tmp_path / name).write_text("PERIOD = 10")
+    monkeypatch.setattr(edition, "__file__", str(tmp_path / "edition.py"))
+    before = edition.edition.__wrapped__()
+    assert before == edition.edition.__wrapped__()
+    (tmp_path / "kubelet.py").write_text("PERIOD = 15")
+    assert before != edition.edition.__wrapped__()
+    assert before.startswith(f"{k8sim.__version__}+")
+
+
+def test_a_stored_trial_that_comes_out_otherwise_today_says_so(cli, scenario, monkeypatch):
+    with monkeypatch.context() as earlier:
+        simulate = trial.simulate
+        earlier.setattr(trial, "simulate", lambda inputs, seed: simulate(inputs, seed + 1))
+        cli("study", "--trials", 4, "--workers", 1)
+    seed = k8sim.open_study().worst(1)["seed"].item()
+    with pytest.warns(UserWarning, match="came out otherwise in the study"):
+        k8sim.open_study().rerun(seed)
+
+
+def test_the_interval_allows_for_a_fault_that_no_trial_met():
+    """Kills cost 0.003% of the time. The outage of every node, which none meets, costs 0.1%."""
+    kills = {"fail": {"kind": "pod-kill", "selector": "app=web"}, "mtbf": "10h"}
+    blackout = {"fail": {"selector": "pool", "count": "100%"}, "mtbf": "250d", "mttr": "6h"}
+    study = k8sim.study(SHAKY | {"faults": [kills, blackout]}, 20, workers=1)
+    (row,) = study.availability().to_dicts()
+    assert row["low"] < 0.999 < 0.9999 < row["availability"]
+    assert study.rare_faults().rows() == [("base", 2, 0)]
+    assert "Fault 2 never struck" in str(study)

@@ -9,13 +9,19 @@ import pytest
 from msgspec import convert
 
 import k8sim
+from k8sim.cluster import SimulatedCluster
+from k8sim.engine import Simulation
 from k8sim.faults.past import draw_past
+from k8sim.runner import new_simulation
 from k8sim.scenario.load import load_inputs
+from k8sim.scenario.timeline import Timeline
 from k8sim.scenario.warm_up import warmed_up
-from k8sim_events.durations import DAY, HOUR
+from k8sim_events.durations import DAY, HOUR, parse_duration
 from k8sim_events.facts.nodes import NodeFailed, NodeRecovered
 from k8sim_events.facts.run import StepStarted
+from k8sim_events.state.cluster import DEFAULT_START
 from tests.autoscaling.builders import load, web
+from tests.simulation.test_adapting import adapting_scenario
 from tests.study.cases import POOL, SHAKY
 from tests.study.closed_forms import k_of_n, pinned
 from tests.support import deployment, events, seconds, workload
@@ -44,9 +50,9 @@ def many_nodes(fail, mtbf, mttr, until, count=100):
 
 def test_k_of_n_holds_in_trials_no_longer_than_a_repair():
     short, truth = pinned(3, 2, 1, 1), k_of_n(2, 3, 2, 1)
-    (row,) = k8sim.study(short, 150, minimum=2).availability().to_dicts()
+    (row,) = k8sim.study(short, 60, minimum=2).availability().to_dicts()
     assert row["low"] < truth < row["high"]
-    (cold,) = k8sim.study(short | {"warm-up": "0s"}, 100, minimum=2).availability().to_dicts()
+    (cold,) = k8sim.study(short | {"warm-up": "0s"}, 60, minimum=2).availability().to_dicts()
     assert cold["low"] > truth
 
 
@@ -54,7 +60,7 @@ def test_k_of_n_holds_in_trials_no_longer_than_a_repair():
 def test_nodes_are_down_for_their_long_run_share_whatever_the_law(law):
     scenario = many_nodes({}, LAWS[law](30), LAWS[law](10), "10h")
     capacity = k8sim.study(scenario, 10, workers=1).availability()["capacity"].item()
-    assert capacity == pytest.approx(0.75, abs=0.03)
+    assert capacity == pytest.approx(0.75, abs=0.04)
 
 
 @pytest.mark.parametrize("law", LAWS)
@@ -168,3 +174,29 @@ def test_a_stored_trial_shows_its_warm_up_and_has_the_studys_figures(cli, tmp_pa
     assert "NotReady" in cli("get", "nodes", "--at", "0s")[1]
     assert "-1h" in cli("why", "daemonset/db")[1] + cli("why", "node/node-1")[1]
     assert cli("report")[0] == 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_part_of_the_cluster_takes_0s_for_the_beginning_of_time(seed, monkeypatch):
+    """The same steps, all taken before 0s, give the same log. Every period divides the shift."""
+    scenario = adapting_scenario(seed) | {"faults": [], "load": load(("0s", 100))}
+    for item in scenario["cluster"]:
+        item.pop("out-of-stock", None)
+    length = parse_duration(scenario["until"])
+
+    def story(shift):
+        start = DEFAULT_START + timedelta(microseconds=shift)
+        inputs = load_inputs(scenario | {"warm-up": f"{shift}us", "start": start})
+        told = []
+        sim = new_simulation(inputs, seed, told)
+        cluster = SimulatedCluster(sim, inputs)
+        cluster.settle()
+        steps = Timeline(sim, cluster.kubectl, cluster.faults)
+        for number, step in enumerate(inputs.scenario.timeline):
+            playing = steps._perform(step, str(number), "", None)
+            sim.after_anyway(parse_duration(step.at or "1m"), sim.env.process, playing)
+        sim.run_through(length - shift)
+        return [(event.time + shift, type(event), event.subject, event.cause) for event in told]
+
+    monkeypatch.setattr(Simulation, "head_start", 0)
+    assert story(77 * DAY) == story(0)

@@ -26,9 +26,9 @@ class Attempt(msgspec.Struct, omit_defaults=True):
         return not self.failed and not self.error
 
 
-def attempt(task: tuple[bytes, bytes, int]) -> Attempt:
-    """Takes encoded inputs, packed plugins and a seed, so that any process can run it."""
-    encoded, plugins, seed = task
+def attempt(task: tuple[int, bytes, bytes]) -> Attempt:
+    """Takes a seed, encoded inputs and packed plugins, so that any process can run it."""
+    seed, encoded, plugins = task
     unpack(plugins)
     inputs = Inputs.decode(encoded)
     try:

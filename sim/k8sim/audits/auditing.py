@@ -15,7 +15,7 @@ from k8sim.audits.result import Audit
 from k8sim.audits.scenarios import moved
 from k8sim.audits.survey import survey
 from k8sim.garbage import rare_collections
-from k8sim.parallel import MOST_WORKERS
+from k8sim.parallel import how_many
 from k8sim.scenario.load import Files, ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import Scenario
 from k8sim.watching import progress_bar
@@ -29,6 +29,7 @@ _LEFT_OUT: dict[str, Any] = {
     "traces": (),
     "expect": (),
     "variants": {},
+    "warm_up": None,
 }
 
 
@@ -70,8 +71,6 @@ def audit(
 def _options(
     seed: int, minimum: int, watch: str | timedelta, pairs: int, workers: int | None
 ) -> Options:
-    from loky import cpu_count
-
     with located("watch"):
         watch_us = parse_duration(watch)
     if watch_us < _SHORTEST_WATCH:
@@ -80,10 +79,8 @@ def _options(
         raise InputError(f"minimum is {minimum}; give a number of pods from 1")
     if pairs < 0:
         raise InputError(f"pairs is {pairs}; give a number from 0")
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise InputError(f"workers is {workers}; give a number from 1 to {MOST_WORKERS:,}")
     watch_us = round(watch_us, -6)
-    count = workers or cpu_count()
+    count = how_many(workers)
     return Options(seed=seed, minimum=minimum, watch_us=watch_us, pairs=pairs, workers=count)
 
 
@@ -97,7 +94,7 @@ def _base(cluster: Sequence[Any], scenario: ScenarioLike | None) -> tuple[Scenar
         base, files, source = read_scenario(scenario)
         base = moved(base, files.folder, Path())
         if keys := [key for key in _LEFT_OUT if getattr(base, key)]:
-            left_out = [f"an audit leaves out the scenario's {', '.join(keys)}"]
+            left_out = [f"an audit leaves out the scenario's {', '.join(keys).replace('_', '-')}"]
     given = msgspec.to_builtins(items, enc_hook=os.fspath)
     base = replace(base, cluster=(*base.cluster, *given), **_LEFT_OUT)
     return base, source, left_out

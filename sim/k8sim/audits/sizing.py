@@ -12,7 +12,6 @@ from k8sim.audits.search import least
 from k8sim.audits.sizes import Capacity, Count
 from k8sim.engine.seeds import check_seed
 from k8sim.node_autoscaler.model import MOST_NODES
-from k8sim.parallel import Crash
 from k8sim.parallel import workers as pool_of
 from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import NodePool, Scenario
@@ -71,10 +70,8 @@ def capacity(
             done = attempts.setdefault(nodes, [])
             if len(done) < seeds and all(each.held for each in done):
                 encoded = warmed_up(resolve(_resized(base, chosen, nodes), files, source)).encode()
-                tasks = [(encoded, plugins, seed + n) for n in range(len(done), seeds)]
-                for task, outcome in team.map(attempt, tasks):
-                    if isinstance(outcome, Crash):
-                        raise RuntimeError(f"{nodes} nodes, seed {task[-1]}: {outcome.message}")
+                tasks = [(seed + n, encoded, plugins) for n in range(len(done), seeds)]
+                for outcome in team.results(attempt, tasks):
                     done.append(outcome)
                     advance(len(done) / seeds, counted(nodes, "node"))
                 example = min(done, key=lambda each: (each.held, each.seed))

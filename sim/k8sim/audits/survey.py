@@ -18,10 +18,10 @@ from msgspec.structs import replace
 
 from k8sim.audits import plan
 from k8sim.audits.bench import Bench
-from k8sim.audits.forks import in_copies
 from k8sim.audits.model import Options, Survey, Target, Trial
 from k8sim.audits.wording import named
 from k8sim.garbage import rare_collections
+from k8sim.parallel import Copies, Workers
 from k8sim.scenario.inputs import Inputs
 from k8sim.scheduler.travel import pack, unpack
 from k8sim_events.errors import InputError
@@ -99,8 +99,8 @@ def survey_here(inputs: Inputs, options: Options, progress: Progress, *, forking
 
     def each(play: Callable[[Bench, T], R], items: Sequence[T]) -> Iterator[R]:
         if forking:
-            return in_copies(lambda item: play(bench, item), items, options.workers)
-        return (play(Bench(inputs, options), item) for item in items)
+            return Copies(options.workers).results(lambda item: play(bench, item), items)
+        return Workers().results(lambda item: play(Bench(inputs, options), item), items)
 
     # What is made on first use would otherwise be made in every copy.
     import_module("k8sim.kubectl.drain")

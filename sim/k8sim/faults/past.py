@@ -7,6 +7,7 @@ warm-ups differ still meet the same failures.
 from random import Random
 from typing import NamedTuple
 
+from k8sim.engine.distributions import Distribution
 from k8sim.faults.reclaim import notice_of
 from k8sim.faults.times import draw_time, is_memoryless, place_in
 from k8sim.scenario.fault_model import Fault, Times
@@ -31,7 +32,9 @@ def draw_past(fault: Fault, since: int, chance: Random) -> Past:
     assert fault.mtbf is not None  # checked on load
     notice = notice_of(fault.fail)
     down: Times = fault.mttr or "0s"
-    phase, behind, ahead = place_in((fault.mtbf, f"{notice}us", down), chance)
+    phase, behind, ahead = place_in(
+        (fault.mtbf, Distribution(f"{notice}us", "fixed"), down), chance
+    )
     strikes, end = [], -behind
     if phase != _UP:
         began = -behind - notice * (phase == _DOWN)
