@@ -140,3 +140,13 @@ def test_a_forced_replace_in_the_foreground_waits_for_the_old_pods():
     step = ("1m", "replace -f web.json --force --cascade=foreground")
     run = play([NODE, slow], step, files={"web.json": [slow]})
     assert 80 <= seconds(run, PodCreated)[-1] < 82
+
+
+def test_apply_sets_back_a_field_that_its_file_states_at_the_default():
+    file = deployment("web", terminationGracePeriodSeconds=30, hostPID=False)
+    patch = {"spec": {"template": {"spec": {"terminationGracePeriodSeconds": 5, "hostPID": True}}}}
+    steps = ("1m", [file]), ("2m", f"patch deploy web -p '{json.dumps(patch)}'"), ("3m", [file])
+    run = play([NODE, file], *steps)
+    assert seconds(run, TemplateChanged) == [120, 180]
+    spec = web(run).spec.template.spec
+    assert (spec.termination_grace_period_seconds, spec.host_pid) == (30, False)

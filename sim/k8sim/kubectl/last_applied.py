@@ -4,6 +4,9 @@ Real kubectl keeps this in an annotation. Here that annotation never reaches the
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import msgspec
@@ -70,6 +73,9 @@ def stated(document: Document) -> dict[str, Any]:
     body.pop("status", None)
     if isinstance(getattr(manifest, "spec", None), Explicit):
         body["spec"] = {key: value for key, value in body["spec"].items() if key in document.stated}
+    for (*parents, key), value in document.defaults:
+        with suppress(KeyError):  # a part that is wholly at its default
+            reduce(getitem, parents, body)[key] = value
     return body
 
 

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import Pod
+
+StatedDefault: TypeAlias = tuple[tuple[str | int, ...], bool | int | str]
+"""A field's path in its object, and its value."""
 
 
 class Document(msgspec.Struct, omit_defaults=True):
@@ -20,6 +23,7 @@ class Document(msgspec.Struct, omit_defaults=True):
     """For kinds other than Pod and Node, the keys under `spec` that the file spells out."""
     applied: dict[str, Any] | None = None
     """The fields, without their values, of the file that a dump says was last applied."""
+    defaults: tuple[StatedDefault, ...] = ()
 
     @property
     def server_written(self) -> bool:

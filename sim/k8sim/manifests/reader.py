@@ -14,6 +14,7 @@ from k8sim.manifests.decoding import Header, decode_as, decoder
 from k8sim.manifests.files import read_utf8
 from k8sim.manifests.last_applied import ANNOTATION, applied_fields
 from k8sim.manifests.pods import PodDecoder, with_plain_token_name
+from k8sim.manifests.stated_defaults import stated_defaults
 from k8sim.manifests.text import is_array, json_documents, too_deep
 from k8sim.manifests.versions import group_of, is_custom, simulated_type
 from k8sim_events.errors import InputError
@@ -180,10 +181,12 @@ class _Reader:
             if has_spec and known not in (Pod, Node)
             else ()
         )
-        was_applied = stated and manifest.uid and ANNOTATION in manifest.annotations
-        self._keep(
-            Document(manifest, source, stated, applied_fields(body) if was_applied else None)
-        )
+        document = Document(manifest, source, stated)
+        if stated and not manifest.uid:
+            document.defaults = stated_defaults(body, manifest)
+        elif stated and ANNOTATION in manifest.annotations:
+            document.applied = applied_fields(body)
+        self._keep(document)
 
     def _keep(self, document: Document) -> None:
         """A support bundle may hold an object twice, and so may `kubectl get all,pods`."""
