@@ -12,17 +12,18 @@ if TYPE_CHECKING:
     from k8sim.audits import audit as audit
     from k8sim.audits import capacity as capacity
     from k8sim.engine.distributions import Distribution as Distribution
+    from k8sim.faults.model import Fail as Fail
+    from k8sim.faults.model import Fault as Fault
     from k8sim.kubelet import Behaviour as Behaviour
     from k8sim.load import Load as Load
     from k8sim.load import RateStep as RateStep
     from k8sim.load import Wave as Wave
     from k8sim.objectives import Objective as Objective
     from k8sim.objectives import Verdict as Verdict
+    from k8sim.replaying import replay as replay
     from k8sim.runs import Run as Run
     from k8sim.runs import open as open
     from k8sim.runs import run as run
-    from k8sim.scenario.fault_model import Fail as Fail
-    from k8sim.scenario.fault_model import Fault as Fault
     from k8sim.scenario.model import EachNode as EachNode
     from k8sim.scenario.model import NodePool as NodePool
     from k8sim.scenario.model import Scenario as Scenario
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from k8sim.studies.result import Study as Study
     from k8sim.traces import Synthetic as Synthetic
     from k8sim.traces import Trace as Trace
-    from k8sim.traces.api import replay as replay
     from k8sim_events.analysis import Runs as Runs
     from k8sim_events.analysis import compare as compare
 
@@ -41,14 +41,14 @@ _EXPORTS = {
     "k8sim.engine.distributions": ["Distribution"],
     "k8sim.kubelet": ["Behaviour"],
     "k8sim.runs": ["Run", "open", "run"],
-    "k8sim.scenario.fault_model": ["Fail", "Fault"],
+    "k8sim.faults.model": ["Fail", "Fault"],
     "k8sim.scenario.model": ["EachNode", "NodePool", "Scenario", "Step"],
     "k8sim_events.analysis": ["Runs", "compare"],
     "k8sim.objectives": ["Objective", "Verdict"],
     "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],
     "k8sim.studies.api": ["study", "open_study"],
     "k8sim.studies.result": ["Study"],
-    "k8sim.traces.api": ["replay"],
+    "k8sim.replaying": ["replay"],
     "k8sim.traces": ["Synthetic", "Trace"],
     "k8sim.load": ["Load", "RateStep", "Wave"],
 }

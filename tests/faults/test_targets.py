@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 
 import k8sim
-from k8sim.faults.observed import observed_times
+from k8sim.scenario.fault_traces import observed_times
 from k8sim.traces.durations import DownSpells
 from k8sim_events.facts.containers import ContainerExited
 from k8sim_events.facts.nodes import NodeFailed, NodeJoined, NodeRecovered

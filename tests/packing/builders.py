@@ -1,7 +1,7 @@
 """GPU nodes, GPU pods and gangs, as manifests."""
 
 from k8sim.gang.groups import GROUP, MIN_AVAILABLE, NAME
-from k8sim.packing.gpus import DEVICES, GPU_MILLI, GPU_MODEL
+from k8sim_events.objects.gpus import DEVICES, GPU_MILLI, GPU_MODEL
 from tests.support import node, obj, pod
 
 

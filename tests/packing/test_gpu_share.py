@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from k8sim import InputError
 from k8sim.packing import POLICIES
-from k8sim.packing.gpus import DEVICES, GPU, GPU_MILLI
 from k8sim_events.facts.pods import PodPreempted
+from k8sim_events.objects.gpus import DEVICES, GPU, GPU_MILLI
 from tests.packing.builders import gpu_node, gpu_pod
 from tests.scheduler.rig import Rig, enabling, priority_class
 from tests.support import node

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from k8sim.packing.fgd import PodShape, TypicalPod, typical_pods
-from k8sim.packing.gpus import DEVICES
+from k8sim_events.objects.gpus import DEVICES
 from tests.packing.builders import gpu_node, gpu_pod
 from tests.scheduler.rig import Rig, enabling, scores, verdict
 from tests.support import pod

@@ -95,9 +95,9 @@ def replay(
     options = {name: value for name, value in given.items() if value is not None}
     if packing is None:
         from k8sim.cli.summary import print_summary
-        from k8sim.traces import api
+        from k8sim import replaying
 
-        print_summary(api.replay(format, *files, seed=seed, store=store, **options), output)
+        print_summary(replaying.replay(format, *files, seed=seed, store=store, **options), output)
         return
     if format != "openb" or len(files) != 2 or options:
         raise InputError(

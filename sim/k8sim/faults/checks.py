@@ -1,20 +1,18 @@
 """What can be found wrong with a fault before the run."""
 
 import re
-from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from msgspec import to_builtins
-from msgspec.structs import replace
 
+from k8sim.faults.model import NODE_KINDS, POD_KINDS, Fail, Fault
 from k8sim.faults.times import mean_of
-from k8sim.scenario.fault_model import NODE_KINDS, POD_KINDS, Fail, Fault
 from k8sim_events.durations import SECOND, parse_duration
-from k8sim_events.errors import InputError, located
+from k8sim_events.errors import InputError
 from k8sim_events.objects.quantity import amount
 from k8sim_events.objects.selectors import parse_selector
 
 _HELD = ("power", "partition", "not-ready", "memory-hog", "hang", "control-plane")
+LASTING_KINDS = (*_HELD, "reclaim", "image-pull")
 _KINDS_BY_KEY = {
     "nodes": NODE_KINDS,
     "pods": POD_KINDS,
@@ -22,7 +20,7 @@ _KINDS_BY_KEY = {
     "selector": NODE_KINDS + POD_KINDS,
     "together": NODE_KINDS + POD_KINDS,
     "count": NODE_KINDS + POD_KINDS,
-    "for": (*_HELD, "reclaim", "image-pull"),
+    "for": LASTING_KINDS,
     "flap": _HELD,
     "notice": ("reclaim",),
     "drain": ("reclaim",),
@@ -30,7 +28,6 @@ _KINDS_BY_KEY = {
     "memory": ("memory-hog",),
     "image": ("image-pull",),
 }
-_WORTH_A_NOTICE = 0.05
 _REQUIRED = {"memory-hog": ("memory", "4Gi"), "image-pull": ("image", "shop/*")}
 
 
@@ -62,19 +59,7 @@ def check_fail(fail: Fail, *, in_loop: bool = False) -> None:
         raise InputError("the `down` and `up` of `flap` must be at least 1s")
 
 
-def check_faults(
-    faults: Sequence[Fault], locate: Callable[[str], Path], notices: list[str]
-) -> tuple[Fault, ...]:
-    """Returns the faults with the times of their traces in place of the paths."""
-    checked = []
-    for number, fault in enumerate(faults, 1):
-        with located(f"fault {number}"):
-            checked.append(_with_trace(fault, locate, notices))
-            _check_fault(checked[-1])
-    return tuple(checked)
-
-
-def _check_fault(fault: Fault) -> None:
+def check_fault(fault: Fault) -> None:
     kind = fault.fail.kind
     check_fail(fault.fail)
     if fault.fail.duration is not None:
@@ -85,29 +70,9 @@ def _check_fault(fault: Fault) -> None:
         raise InputError("`mtbf` must be at least 1s")
     if fault.mttr is not None:
         mean_of(fault.mttr)
-        if kind not in _KINDS_BY_KEY["for"]:
+        if kind not in LASTING_KINDS:
             raise InputError(f"a {kind} is over at once; remove `mttr`")
-    elif kind in _KINDS_BY_KEY["for"] and kind != "reclaim":
+    elif kind in LASTING_KINDS and kind != "reclaim":
         raise InputError("say how long it lasts, with `mttr: 1h`")
     if fault.until is not None:
         parse_duration(fault.until)
-
-
-def _with_trace(fault: Fault, locate: Callable[[str], Path], notices: list[str]) -> Fault:
-    if fault.trace is None:
-        return fault
-    from k8sim.faults.observed import observed_times, share_together  # these load polars
-    from k8sim.traces.durations import down_spells
-
-    trace = down_spells(fault.trace.format, locate(fault.trace.file))
-    alone = not (fault.mtbf or fault.fail.together or fault.fail.count)
-    if alone and (share := share_together(trace)) >= _WORTH_A_NOTICE:
-        notices.append(
-            f"{share:.0%} of the failures in the {fault.trace.format} trace came together, beyond"
-            " chance, but a fault strikes each node on its own. That flatters replicas: replay the"
-            " trace under `traces`, or add a fault with `together` or `count`."
-        )
-    up, down = (tuple(f"{time}us" for time in times) for times in observed_times(trace))
-    lasts = fault.fail.kind in _KINDS_BY_KEY["for"]
-    mttr = fault.mttr or (down if lasts and down else None)
-    return replace(fault, trace=None, mtbf=fault.mtbf or up, mttr=mttr)

@@ -7,12 +7,12 @@ from k8sim.api import Api
 from k8sim.engine import Process, Simulation
 from k8sim.engine.distributions import draw
 from k8sim.faults.control_plane import ControlPlaneHealth
+from k8sim.faults.model import Fail, Flap
 from k8sim.faults.outages import Outages
 from k8sim.faults.reclaim import Reclaims
 from k8sim.faults.targets import Target
 from k8sim.kubectl import Kubectl
 from k8sim.kubelet import Kubelet
-from k8sim.scenario.fault_model import Fail, Flap
 from k8sim_events.durations import LONGEST
 from k8sim_events.objects.node import LEGACY_REGION, LEGACY_ZONE, REGION, ZONE, Node
 from k8sim_events.objects.quantity import amount

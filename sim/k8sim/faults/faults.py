@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
 from k8sim.faults.effects import Effects
+from k8sim.faults.model import Fail, Fault
 from k8sim.faults.random_fault import RandomFault
 from k8sim.faults.targets import Targets
 from k8sim.kubectl import NO_SERVER, CommandFailed, Kubectl
 from k8sim.kubelet import Kubelet
 from k8sim.kubelet.image_names import image_matches
-from k8sim.scenario.fault_model import Fail, Fault
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.facts.pods import PodCreated, PodRespecified

@@ -8,9 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from k8sim.engine.distributions import Distribution
+from k8sim.faults.model import Fault, Times
 from k8sim.faults.reclaim import notice_of
 from k8sim.faults.times import draw_time, is_memoryless, place_in
-from k8sim.scenario.fault_model import Fault, Times
 
 _UP, _NOTICE, _DOWN = range(3)
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from k8sim.engine import Process, Simulation
 from k8sim.faults.effects import Effects
+from k8sim.faults.model import POD_KINDS, Fault
 from k8sim.faults.past import draw_past, has_long_run
 from k8sim.faults.reclaim import notice_of
 from k8sim.faults.targets import Target, Targets
 from k8sim.faults.times import draw_time
-from k8sim.scenario.fault_model import POD_KINDS, Fault
 from k8sim_events.durations import LONGEST, format_duration, parse_duration
 from k8sim_events.facts.run import FaultStruck
 

@@ -6,10 +6,10 @@ from itertools import count
 
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
+from k8sim.faults.model import Fail
 from k8sim.faults.outages import Outages
 from k8sim.faults.targets import origin
 from k8sim.kubectl import CommandFailed, Kubectl
-from k8sim.scenario.fault_model import Fail
 from k8sim.scenario.pools import node_like
 from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.facts import Event

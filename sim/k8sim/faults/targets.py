@@ -9,7 +9,7 @@ from itertools import chain, count
 from typing import TypeAlias
 
 from k8sim.engine import Simulation
-from k8sim.scenario.fault_model import NODE_KINDS, POD_KINDS, Fail
+from k8sim.faults.model import NODE_KINDS, POD_KINDS, Fail
 from k8sim_events.errors import InputError
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeJoined

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from k8sim.engine.distributions import Distribution
-from k8sim.scenario.fault_model import Times
+from k8sim.faults.model import Times
 from k8sim_events.durations import LONGEST, parse_duration
 from k8sim_events.errors import InputError
 

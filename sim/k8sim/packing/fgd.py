@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Meta
 
 from k8sim.packing.gpu_share import GpuShare
-from k8sim.packing.gpus import GPU_MODEL, WHOLE
 from k8sim.plugins import Array, PodInfo, Rows, Score
+from k8sim_events.objects.gpus import GPU_MODEL, WHOLE
 from k8sim_events.objects.meta import Model, Value
 from k8sim_events.objects.node import Node
 

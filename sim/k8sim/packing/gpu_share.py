@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from k8sim.packing.gpus import DEVICES, WHOLE, devices_of, share_of
 from k8sim.plugins import Array, Filter, Mask, Plugin, PodInfo, Reads, Rows
 from k8sim_events.errors import InputError
 from k8sim_events.facts.objects import Annotated
+from k8sim_events.objects.gpus import DEVICES, WHOLE, devices_of, share_of
 from k8sim_events.objects.node import Node
 
 MOST_DEVICES = 256

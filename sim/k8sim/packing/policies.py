@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Meta
 
 from k8sim.packing.gpu_share import GpuShare
-from k8sim.packing.gpus import WHOLE
 from k8sim.plugins import Array, Ledger, Plugin, PodInfo, Rows, Score
+from k8sim_events.objects.gpus import WHOLE
 from k8sim_events.objects.meta import Model
 
 

@@ -8,9 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from k8sim.packing.fgd import PodShape
-from k8sim.packing.gpus import GPU_MILLI, GPU_MODEL, WHOLE
 from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Container, Resources
+from k8sim_events.objects.gpus import GPU_MILLI, GPU_MODEL, WHOLE
 from k8sim_events.objects.meta import Condition, ObjectMeta
 from k8sim_events.objects.node import Node, NodeStatus
 from k8sim_events.objects.placement import Affinity, NodeAffinity, NodeSelector, NodeSelectorTerm

@@ -18,11 +18,11 @@ from k8sim.garbage import rare_collections
 from k8sim.manifests import Bundle, Document
 from k8sim.packing.fgd import FGD, typical_pods
 from k8sim.packing.gpu_share import GpuShare
-from k8sim.packing.gpus import WHOLE
 from k8sim.packing.policies import BestFit, DotProd, GpuClustering, GpuPacking, OldestNode, Random
 from k8sim.packing.protocol import DEMAND_PERCENT, Lists, arrivals, as_node, as_pods, read_lists
 from k8sim.plugins import Plugin, find, registered
 from k8sim_events.errors import InputError
+from k8sim_events.objects.gpus import WHOLE
 from k8sim_events.wording import did_you_mean
 
 POLICIES: dict[str, type[Plugin]] = {

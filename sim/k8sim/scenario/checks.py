@@ -1,12 +1,14 @@
 """What the types of the scenario's model cannot check."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from k8sim.engine import Settings
-from k8sim.faults.checks import check_fail
+from k8sim.faults.checks import check_fail, check_fault
+from k8sim.faults.model import Fault
 from k8sim.kubectl import prepare
 from k8sim.manifests.bundle import Bundle
 from k8sim.scenario.model import Step
@@ -25,6 +27,21 @@ def check_flags(flags: Settings) -> None:
             zero = isinstance(value, str) and not parse_duration(value)
             if zero and name.endswith(_NEVER_ZERO):
                 raise InputError("it must be longer than 0s")
+
+
+def check_faults(
+    faults: Sequence[Fault], locate: Callable[[str], Path], notices: list[str]
+) -> tuple[Fault, ...]:
+    """Returns the faults with the times of their traces in place of the paths."""
+    checked = list(faults)
+    for place, fault in enumerate(faults):
+        with located(f"fault {place + 1}"):
+            if fault.trace:
+                from k8sim.scenario.fault_traces import with_times  # imports polars
+
+                checked[place] = with_times(fault, locate, notices)
+            check_fault(checked[place])
+    return tuple(checked)
 
 
 def check_timeline(steps: Sequence[Step], read: Reader) -> tuple[Step, ...]:

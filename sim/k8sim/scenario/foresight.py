@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from k8sim.engine import Simulation
+from k8sim.faults.model import NODE_KINDS, Fail, Fault
 from k8sim.faults.targets import Targets
 from k8sim.faults.times import mean_of
-from k8sim.scenario.fault_model import NODE_KINDS, Fail, Fault
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration

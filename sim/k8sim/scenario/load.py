@@ -10,21 +10,20 @@ import msgspec
 from msgspec.structs import replace
 
 from k8sim.descheduler.loading import load_policy
-from k8sim.faults.checks import check_faults
 from k8sim.kubelet import check_annotations
 from k8sim.load import resolve_loads
 from k8sim.manifests import convert, load_document, parse_bundle, read_bundle
 from k8sim.manifests.bundle import Bundle, Document
 from k8sim.manifests.files import read_text
 from k8sim.manifests.text import load_spelt
+from k8sim.manifests.timestamps import newest_timestamp
 from k8sim.manifests.unsimulated import about_cluster
 from k8sim.node_autoscaler.checks import check_autoscaler
 from k8sim.node_autoscaler.model import MOST_NODES
-from k8sim.scenario.checks import check_flags, check_timeline
+from k8sim.scenario.checks import check_faults, check_flags, check_timeline
 from k8sim.scenario.inputs import Inputs
 from k8sim.scenario.model import NodePool, Scenario
 from k8sim.scenario.pools import check_pool, pool_node
-from k8sim.scenario.populate import newest_timestamp
 from k8sim.scenario.spelling import interpret
 from k8sim.scheduler import SchedulerConfig, parse_config
 from k8sim_events.durations import parse_duration
@@ -140,7 +139,7 @@ def resolve(scenario: Scenario, files: Files, source: str) -> Inputs:
     )
     if not scenario.traces:
         return inputs
-    from k8sim.traces.loading import with_traces  # imports polars
+    from k8sim.scenario.traces import with_traces  # imports polars
 
     with located(source):
         return with_traces(inputs, scenario.traces, files.folder)

@@ -7,12 +7,12 @@ import msgspec
 
 from k8sim.descheduler.policy import DeschedulerConfig
 from k8sim.engine import Settings
+from k8sim.faults.model import Fail, Fault
 from k8sim.kubelet import Behaviour
 from k8sim.load.model import Load
 from k8sim.node_autoscaler.model import MOST_NODES, AutoscalerConfig, Scaling
 from k8sim.objectives import Objective
 from k8sim.part import Duration, Part
-from k8sim.scenario.fault_model import Fail, Fault
 from k8sim.traces import Trace
 from k8sim_events.objects.quantity import ResourceList
 

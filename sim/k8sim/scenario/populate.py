@@ -1,8 +1,8 @@
 """Builds the starting cluster from manifests and dumps."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.run import RUN, ClusterLoaded
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.batch import CronJob
-from k8sim_events.objects.kinds import KINDS, Manifest
+from k8sim_events.objects.kinds import KINDS
 from k8sim_events.objects.meta import find_condition
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import Pod
@@ -58,13 +58,6 @@ def populate(sim: Simulation, api: Api, bundle: Bundle) -> None:
             api.injections[workload] = Injection(owner.spec.template.spec, spec)
 
 
-def newest_timestamp(bundle: Bundle) -> datetime | None:
-    """When a dump was taken, as near as it tells; None for hand-written manifests."""
-    moments = (moment for doc in bundle.documents for moment in _timestamps(doc.manifest))
-    newest = max(filter(None, moments), default=None)
-    return newest and newest.astimezone(UTC).replace(microsecond=0)
-
-
 def _add(sim: Simulation, api: Api, document: Document, cause: int, shapes: Shapes) -> None:
     obj = document.manifest
     if not document.server_written:
@@ -96,18 +89,6 @@ def _turn(document: Document) -> tuple[bool, datetime]:
     ready = find_condition(obj.status.conditions, "Ready") if isinstance(obj, Pod) else None
     since = (ready and ready.last_transition_time) or obj.metadata.creation_timestamp
     return not document.server_written, since if since and isinstance(obj, Pod) else LONG_AGO
-
-
-def _timestamps(obj: Manifest) -> Iterator[datetime | None]:
-    yield obj.metadata.creation_timestamp
-    for condition in getattr(getattr(obj, "status", None), "conditions", ()):
-        yield condition.last_transition_time
-        yield condition.last_update_time or condition.last_heartbeat_time
-    if isinstance(obj, Pod):
-        for container in obj.status.container_statuses:
-            for state in (container.state, container.last_state):
-                if detail := state.running or state.terminated:
-                    yield detail.finished_at or detail.started_at
 
 
 def _summary(loaded: Mapping[str, int], bundle: Bundle) -> str:

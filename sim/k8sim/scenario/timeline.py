@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from k8sim.engine import Process, Simulation
 from k8sim.faults import Faults
+from k8sim.faults.model import NODE_KINDS, Fail
 from k8sim.faults.targets import Targets
 from k8sim.kubectl import NODE, CommandFailed, Kubectl
 from k8sim.scenario.checks import PREVIOUS
-from k8sim.scenario.fault_model import NODE_KINDS, Fail
 from k8sim.scenario.model import Step
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import located

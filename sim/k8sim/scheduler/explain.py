@@ -16,7 +16,7 @@ from k8sim.devices.claims import from_template, unmade
 from k8sim.engine import Simulation
 from k8sim.manifests import Bundle, Document, load_document, parse_bundle, read_bundle
 from k8sim.manifests.gaps import Inventory
-from k8sim.scenario.populate import newest_timestamp
+from k8sim.manifests.timestamps import newest_timestamp
 from k8sim.scheduler.config import SchedulerConfig
 from k8sim.scheduler.cycle import NO_NODES, fail
 from k8sim.scheduler.lineup import notices, parse_config

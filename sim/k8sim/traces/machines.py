@@ -8,7 +8,6 @@ from k8sim.api import Api, Refused
 from k8sim.api.restore import restore
 from k8sim.engine import Simulation
 from k8sim.faults.outages import Outages
-from k8sim.packing.gpus import GPU_MILLI, GPU_MODEL
 from k8sim.scenario.model import NodePool
 from k8sim.scenario.pools import pool_node
 from k8sim.traces.options import Trace
@@ -17,6 +16,7 @@ from k8sim_events.durations import format_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts.nodes import NodeJoined, NodeResized
 from k8sim_events.facts.run import FaultStruck
+from k8sim_events.objects.gpus import GPU_MILLI, GPU_MODEL
 from k8sim_events.objects.node import HOSTNAME, Node
 from k8sim_events.objects.quantity import ResourceList, format_amount
 from k8sim_events.objects.selectors import parse_selector

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec.structs import replace
 
-from k8sim.packing.gpus import GPU_MILLI
 from k8sim.traces.machines import USUAL_SIZE
 from k8sim.traces.options import Trace
 from k8sim.traces.recording import Recording
 from k8sim.traces.shaping import Shaped
 from k8sim_events.objects.batch import CronJob
+from k8sim_events.objects.gpus import GPU_MILLI
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.pod import Pod, PodSpec
 from k8sim_events.objects.quantity import Amounts, amounts, format_amount

@@ -7,13 +7,13 @@ from functools import lru_cache
 from k8sim.api import Api, Refused
 from k8sim.engine import Simulation
 from k8sim.kubelet.behaviour import Script
-from k8sim.packing.gpus import GPU_MILLI, GPU_MODEL
 from k8sim.traces.shaping import Task
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeFailed
 from k8sim_events.facts.pods import PodDeleted, PodFinished, PodReady, PodTerminating
 from k8sim_events.facts.traces import WorkLost
 from k8sim_events.objects.container import Container, Resources
+from k8sim_events.objects.gpus import GPU_MILLI, GPU_MODEL
 from k8sim_events.objects.meta import Labels, ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, Node
 from k8sim_events.objects.placement import (

@@ -1,10 +1,35 @@
 """The up and down times of a fault trace."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
+from pathlib import Path
 
-from k8sim.traces.durations import DownSpells
+from msgspec.structs import replace
+
+from k8sim.faults.checks import LASTING_KINDS
+from k8sim.faults.model import Fault
+from k8sim.traces.durations import DownSpells, down_spells
 from k8sim_events.durations import MINUTE
+
+_WORTH_A_NOTICE = 0.05
+
+
+def with_times(fault: Fault, locate: Callable[[str], Path], notices: list[str]) -> Fault:
+    """The fault, with the times of its trace in place of the path."""
+    assert fault.trace is not None
+    trace = down_spells(fault.trace.format, locate(fault.trace.file))
+    alone = not (fault.mtbf or fault.fail.together or fault.fail.count)
+    if alone and (share := share_together(trace)) >= _WORTH_A_NOTICE:
+        notices.append(
+            f"{share:.0%} of the failures in the {fault.trace.format} trace came together, beyond"
+            " chance, but a fault strikes each node on its own. That flatters replicas: replay the"
+            " trace under `traces`, or add a fault with `together` or `count`."
+        )
+    up, down = (tuple(f"{time}us" for time in times) for times in observed_times(trace))
+    lasts = fault.fail.kind in LASTING_KINDS
+    mttr = fault.mttr or (down if lasts and down else None)
+    return replace(fault, trace=None, mtbf=fault.mtbf or up, mttr=mttr)
 
 
 def observed_times(trace: DownSpells) -> tuple[list[int], list[int]]:
