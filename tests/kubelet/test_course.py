@@ -78,6 +78,14 @@ def test_a_pre_stop_sleep_delays_the_removal(hook):
     web = plain(container={"lifecycle": {"preStop": hook}})
     run = play([node("n1"), web], ("1m", "delete pod web"))
     assert seconds(run, PodRemoved) == [76]
+    assert not events(run, NoticeRaised)
+
+
+def test_a_pre_stop_hook_of_unknown_length_takes_no_time_and_is_named():
+    web = plain(container={"lifecycle": {"preStop": {"httpGet": {"port": 80}}}})
+    run = play([node("n1"), web], ("1m", "delete pod web"))
+    assert seconds(run, PodRemoved) == [61]
+    assert any("preStop hook" in each.message for each in events(run, NoticeRaised))
 
 
 @pytest.mark.parametrize(("startup", "ends"), [(None, [60]), ("1s", [])])

@@ -1,5 +1,7 @@
 """What a node's troubles do to its pods."""
 
+import pytest
+
 from k8sim_events.durations import HOUR, SECOND
 from k8sim_events.facts.containers import ContainerExited, PodRebooted
 from k8sim_events.facts.nodes import NodeFailed
@@ -12,7 +14,7 @@ from k8sim_events.facts.pods import (
     PodUnready,
 )
 from tests.kubelet.rig import Rig
-from tests.support import events, node, play, pod, pods, seconds
+from tests.support import events, node, notices, play, pod, pods, seconds
 
 
 def fail(at, duration):
@@ -54,6 +56,12 @@ def test_a_pod_that_ends_behind_a_partition_is_reported_when_it_heals():
     rig.fail("network", 60, 180)
     rig.sim.run_through(HOUR)
     assert (rig.seconds(PodReady), rig.seconds(PodFinished)) == ([0], [180])
+
+
+@pytest.mark.parametrize("policy", ["Never", "OnFailure"])
+def test_a_pod_that_outlives_a_power_cut_against_its_restart_policy_is_named(policy):
+    run = play([node("n1"), pod("task", restartPolicy=policy)], fail("1m", "2m"))
+    assert ("A real kubelet would mark it Failed" in notices(run)) == (policy == "Never")
 
 
 def test_a_pod_deleted_on_a_dead_node_stays_until_the_node_is_back():

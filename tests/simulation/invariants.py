@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from k8sim_events.facts import Event, autoscaling, containers, control_plane, nodes, run
+from k8sim_events.facts import Event, autoscaling, containers, control_plane, nodes, probes, run
 from k8sim_events.facts.devices import DevicesAllocated
 from k8sim_events.facts.pods import PodBound, PodEvicted, PodLost, PodReady, PodStarted
 from k8sim_events.objects.devices import ResourceClaim
@@ -17,7 +17,7 @@ WITHOUT_CONTROL_PLANE = (
     *(PodStarted, PodReady, PodLost, containers.ImagePulled, containers.UsageChanged),
     *(containers.InitContainerPassed, containers.ContainerWaiting, containers.ContainerRestarted),
     *(autoscaling.LoadChanged, autoscaling.LoadShared),
-    control_plane.ControlPlaneFailed,
+    *(probes.ProbeFailed, control_plane.ControlPlaneFailed),
 )
 """What happens on the machines, or in the scenario, and changes no object."""
 

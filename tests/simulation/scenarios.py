@@ -212,8 +212,28 @@ class Generator:
         return {"steps": steps + [{"kubectl": f"delete node {name}"}] * self.maybe(0.6)}
 
 
+def add_probes(scenario, rng):
+    """Probes for the starting cluster, applications that they outwait, and hangs."""
+    for manifest in scenario["cluster"]:
+        if made := manifest.get("spec", {}).get("template"):
+            for kind in rng.sample(["startup", "liveness", "readiness"], rng.randint(0, 3)):
+                probe = {rng.choice(["httpGet", "httpGet", "tcpSocket"]): {"port": 80}}
+                probe |= {
+                    "periodSeconds": rng.choice([10, 30]),
+                    "timeoutSeconds": rng.choice([1, 40]),
+                }
+                made["spec"]["containers"][0][f"{kind}Probe"] = probe
+    scenario["pods"] = [{"answers-after": rng.choice(["0s", "15s"])}]
+    for _ in range(rng.randint(1, 5)):
+        hang = {"kind": "hang", "selector": "app", "count": "50%"}
+        hang["for"] = rng.choice(["0s", "25s", "200s"])
+        scenario["timeline"].append({"at": f"{rng.randrange(TROUBLE_ENDS_S)}s", "fail": hang})
+
+
 def random_scenario(seed):
     scenario = Generator(seed).scenario()
+    if seed % 3 == 1:
+        add_probes(scenario, Random(seed))
     # A fault that matches nothing is refused, so one node is always outside zone a, and one pod
     # is always there.
     scenario["cluster"].append(node("anchor", 1, "1Gi", "c"))

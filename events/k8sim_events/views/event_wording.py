@@ -8,6 +8,7 @@ from k8sim_events.facts import Event, containers, jobs, nodes, objects, pods, po
 from k8sim_events.facts.autoscaling import AutoscalerAssessed, AutoscalerRescaled
 from k8sim_events.facts.descheduler import PodDescheduled
 from k8sim_events.facts.node_autoscaler import ScaleDownFailed, ScaleDownStarted, ScaleUpBlocked
+from k8sim_events.facts.probes import ProbeErrored, ProbeFailed
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import split_ref
@@ -155,6 +156,22 @@ def _unready(event: pods.PodUnready, pod: LivePod, state: State) -> Remarks:
     node = state.nodes.get(pod.node)
     if node and node.readiness != "True" and not isinstance(event, containers.ContainerExited):
         yield Remark(pod, WARNING, "NodeNotReady", _NODE_CONTROLLER, "Node is not ready")
+
+
+@remarks.register
+def _probe_failed(event: ProbeFailed, pod: LivePod, state: State) -> Remarks:
+    message = f"{event.probe} probe failed: {event.problem}"
+    yield Remark(pod, WARNING, "Unhealthy", _KUBELET, message)
+    if event.probe != "Readiness":
+        fate = "" if pod.spec.restart_policy == "Never" else ", will be restarted"
+        message = f"Container {event.container} failed {event.probe.lower()} probe{fate}"
+        yield Remark(pod, NORMAL, "Killing", _KUBELET, message)
+
+
+@remarks.register
+def _probe_errored(event: ProbeErrored, pod: LivePod, state: State) -> Remarks:
+    message = f"{event.probe} probe errored: no port is named {event.port}"
+    yield Remark(pod, WARNING, "Unhealthy", _KUBELET, message)
 
 
 def _killing(state: State, pod: LivePod) -> Remarks:

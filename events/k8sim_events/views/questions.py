@@ -32,6 +32,7 @@ from k8sim_events.facts.pods import (
     PodUnschedulable,
 )
 from k8sim_events.facts.policy import EvictionRefused
+from k8sim_events.facts.probes import ProbeErrored, ProbeFailed
 from k8sim_events.facts.run import FaultStruck, StepFailed, StepSucceeded
 from k8sim_events.facts.workloads import (
     PodCreationRefused,
@@ -125,7 +126,7 @@ def _trouble(history: History, state: State, pod: LivePod, it: str) -> Iterator[
         yield from history.chain(f"Why {it} waits", waiting, history.latest(PodNominated))
     else:
         ready = history.latest(PodReady)
-        setback = history.latest(PodLost, PodUnready, ContainerWaiting)
+        setback = history.latest(PodLost, PodUnready, ContainerWaiting, ProbeFailed, ProbeErrored)
         if setback and not (ready and ready.seq > setback.seq):
             yield from history.chain(f"Why {it} is not serving", setback)
             return

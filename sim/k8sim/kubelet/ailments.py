@@ -41,7 +41,7 @@ class Ailments:
     def pass_on(self, worker: Worker, cause: int) -> None:
         """A new pod ails as its kin did, if all of them did and its script does not say."""
         pod, script = worker.pod, worker.plan.script
-        if not self._unwell or script.startup or script.pull:
+        if not self._unwell or script.startup or script.answers_after or script.pull:
             return
         kin = _kin(pod)
         if kin in self._healthy or kin not in self._unwell:

@@ -51,7 +51,7 @@ def _read(given: tuple[tuple[str, str], ...]) -> Script:
             raise InputError(f"annotation {given[0][0]}: {error}") from None
         for item in given:  # to name the one at fault
             _read((item,))
-        raise
+        raise InputError(f"its `sim/` annotations: {error}") from None
 
 
 def _value(key: str, text: str) -> object:

@@ -1,6 +1,6 @@
 """What a manifest cannot say of a pod: how long it takes, how it ends and what it uses."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -22,6 +22,10 @@ class Script(
 
     startup: Span | None = None
     """From bind to Ready, or `never`."""
+    answers_after: Span | None = None
+    """From the main container's start until it answers, or `never`. Its probes decide the rest."""
+    hangs_after: Span | None = None
+    """From Ready until the main container stops answering, or `never`."""
     shutdown: Span | None = None
     """From deletion to removal, within the grace period; `never` uses all of that."""
     run_for: Span | None = None
@@ -41,7 +45,13 @@ class Script(
             raise ValueError(str(error)) from None  # to which msgspec adds the place
 
     def _check(self) -> None:
-        for span in (self.startup, self.shutdown, self.run_for, self.init, self.pull):
+        if self.startup and self.answers_after:
+            raise InputError(
+                "give either `startup`, which fixes when the pod is Ready, or `answers-after`, "
+                "which leaves that to its probes"
+            )
+        spans = self.startup, self.answers_after, self.hangs_after, self.shutdown, self.run_for
+        for span in (*spans, self.init, self.pull):
             if isinstance(span, str) and span != NEVER:
                 parse_duration(span)
         if (
@@ -75,10 +85,11 @@ BLANK = Script()
 
 def overlay(*scripts: Script) -> Script:
     """One script, in which the last to give a field decides it."""
-    given = {
-        field: value
-        for script in scripts
-        for field in Script.__struct_fields__
-        if (value := getattr(script, field)) is not None
-    }
+    given: dict[str, Any] = {}
+    for script in scripts:
+        if script.startup or script.answers_after:  # two ways to say one thing
+            given.update(startup=None, answers_after=None)
+        for field in Script.__struct_fields__:
+            if (value := getattr(script, field)) is not None:
+                given[field] = value
     return Script(**given)

@@ -62,6 +62,13 @@ class Kubelet:
             else:
                 self._lifecycle.lose(worker, cause, leave)
 
+    def hang(self, pod: LivePod, on: bool, cause: int) -> None:
+        """Make its application stop answering, or end the hang with this cause. This emits."""
+        worker = self._workers.get(pod.ref)
+        if worker and pod.active:
+            prober = self._lifecycle.prober
+            (prober.hang if on else prober.release)(worker, cause, cause)
+
     def set_usage(
         self, pod: LivePod, usage: Amounts | None, cause: int, *, for_load: bool = False
     ) -> None:
@@ -126,7 +133,8 @@ class Kubelet:
     def _pod_bound(self, event: PodBound, pod: LivePod) -> None:
         host = self._hosts.get(pod.node) or self._host(pod.node)
         plan = self._planner.plan(pod)
-        worker = Worker(pod, host, plan, event.preassigned, event.since is not None)
+        taken_at = None if self._sim.settling else event.time
+        worker = Worker(pod, host, plan, event.preassigned, event.since is not None, taken_at)
         self._workers[pod.ref] = host.workers[pod.ref] = worker
         self._agenda.after(0, self._lifecycle.begin, worker, event.seq)
 

@@ -9,11 +9,13 @@ from k8sim.engine import Simulation
 from k8sim.kubelet import admission, timings
 from k8sim.kubelet.ailments import Ailments, waiting
 from k8sim.kubelet.attachments import Attachments
+from k8sim.kubelet.behaviour import NEVER
 from k8sim.kubelet.images import Images
 from k8sim.kubelet.meter import Meter
 from k8sim.kubelet.plan import Planner
 from k8sim.kubelet.pressure import Pressure
-from k8sim.kubelet.worker import Agenda, Step, Worker, is_found
+from k8sim.kubelet.probes import Prober
+from k8sim.kubelet.worker import Agenda, Step, Worker, report_ready
 from k8sim_events.durations import LONGEST, MINUTE, SECOND, format_duration
 from k8sim_events.facts.containers import (
     ContainerExited,
@@ -28,11 +30,11 @@ from k8sim_events.facts.containers import (
 from k8sim_events.facts.pods import (
     PodFinished,
     PodLost,
-    PodReady,
     PodRemoved,
     PodStarted,
     PodUnready,
 )
+from k8sim_events.facts.probes import ProbeErrored
 
 _REJECTION = SECOND
 _BACK_OFF_RESET = 10 * MINUTE
@@ -49,6 +51,7 @@ class Lifecycle:
         self.images = Images(sim, agenda, planner, then=self._initialize)
         self.attachments = Attachments(sim, agenda, then=self.images.fetch)
         self.meter = Meter(sim, agenda, pressure, partial(self.exit, code=137, reason="OOMKilled"))
+        self.prober = Prober(sim, agenda, planner, self._become_ready, self.exit)
 
     def begin(self, worker: Worker, cause: int) -> None:
         """The kubelet sees the pod: for the first time, or anew after a power cut."""
@@ -163,8 +166,16 @@ class Lifecycle:
         self._run(worker, cause)
         if not worker.running:
             return
-        time = self._startup(worker, cause)
-        if time is None or worker.broken:
+        plan = worker.plan
+        if plan.misprobed:
+            self._sim.emit(worker.pod.ref, ProbeErrored(*plan.misprobed), cause)
+        if worker.broken or plan.misprobed:
+            self._await_exit(worker, cause)
+        elif plan.script.answers_after:
+            self.prober.start(worker, cause, plan.script.answers_after)
+            if plan.script.answers_after == NEVER:
+                self._await_exit(worker, cause)
+        elif (time := self._startup(worker, cause)) is None:
             self._await_exit(worker, cause)
         else:
             self._agenda.then(time, self._become_ready, worker, cause)
@@ -176,9 +187,9 @@ class Lifecycle:
         time = self._planner.draw(startup, "startup", pod)
         if time and time > timings.patience(pod.spec.containers[0]):
             self._sim.notice(
-                f"{pod.workload or pod.ref} takes longer to start than its startup or liveness"
-                " probe allows. Probes never fail here, but Kubernetes would restart it if it did"
-                " not answer in time.",
+                f"{pod.workload or pod.ref} has a `startup` longer than its startup or liveness"
+                " probe allows, and is taken to answer that probe in time. If it does not, give"
+                " `answers-after` in its place, and the probes decide.",
                 cause,
             )
         return time
@@ -187,16 +198,16 @@ class Lifecycle:
         pod = worker.pod
         if pod.shape.spec.readiness_gates:
             self._sim.notice("Readiness gates are taken to open at once.", cause)
-        worker.ready = True
-        if is_found(self._sim, pod):
-            cause = self._sim.emit(pod.ref, PodReady(), cause)
-        if worker.plan.script.run_for or pod.owners:
+        cause = report_ready(self._sim, worker, cause)
+        if worker.plan.script.run_for or worker.plan.script.hangs_after or pod.owners:
             self._await_exit(worker, cause)
 
     def _await_exit(self, worker: Worker, cause: int, elapsed: int = 0) -> None:
         pod, script = worker.pod, worker.plan.script
         if worker.rebooted:  # it would have exited without the power cut, too
             cause = pod.born
+        if script.hangs_after and worker.ready:
+            self.prober.await_hang(worker, cause, script.hangs_after)
         if script.run_for:
             time = self._planner.draw(script.run_for, "run-for", pod)
         elif (owner := pod.controller) and owner.kind == "Job":
@@ -210,11 +221,15 @@ class Lifecycle:
         else:
             return
         if time is not None:
-            self._agenda.after(max(0, time - elapsed), self._reach_end, worker, cause)
+            self._agenda.after(
+                max(0, time - elapsed) + self._sim.head_start, self._reach_end, worker, cause
+            )
 
     def _reach_end(self, worker: Worker, cause: int) -> None:
         pod, code = worker.pod, worker.plan.script.exit_code or 0
-        if not code and not pod.owners and pod.spec.restart_policy in ("", "Always"):
+        if worker.application and worker.application.hangs:
+            worker.application.interrupted = self._reach_end
+        elif not code and not pod.owners and pod.spec.restart_policy in ("", "Always"):
             self._sim.notice(
                 "A pod with no owner Succeeds at the end of its `run-for`. Kubernetes would"
                 " restart it, unless its restartPolicy were Never or OnFailure.",
@@ -259,7 +274,7 @@ class Lifecycle:
         pod = worker.pod
         if seconds := pod.spec.active_deadline_seconds:
             left = (pod.bound_at or 0) + seconds * SECOND - self._sim.now
-            self._agenda.after(max(0, left), self._expire, worker, cause)
+            self._agenda.after(max(0, left) + self._sim.head_start, self._expire, worker, cause)
 
     def _expire(self, worker: Worker, cause: int) -> None:
         message = "Pod was active on the node longer than the specified deadline"
@@ -283,18 +298,24 @@ class Lifecycle:
         """The kubelet sees the deletion, or a later one with less grace."""
         now = self._sim.now
         if worker.stops_at is None:
-            worker.stops_at = now + self._shutdown_time(worker)
+            worker.stops_at = now + self._shutdown_time(worker, cause)
         worker.stops_at = min(worker.stops_at, now + worker.pod.grace_seconds * SECOND)
         # A dump starts as it was, with its terminating pods still there.
         wait = self._agenda.after if worker.restored else self._agenda.then
         wait(max(0, worker.stops_at - now), self.remove, worker, cause)
 
-    def _shutdown_time(self, worker: Worker) -> int:
+    def _shutdown_time(self, worker: Worker, cause: int) -> int:
         pod, plan = worker.pod, worker.plan
         if plan.script.shutdown:
             time = self._planner.draw(plan.script.shutdown, "shutdown", pod)
             return LONGEST if time is None else time
         if worker.running or (worker.restored and not worker.admitted):
+            if timings.has_untimed_pre_stop(pod.spec):
+                self._sim.notice(
+                    "A preStop hook that does not sleep is taken to end at once; say how long its"
+                    " pod takes to stop with `shutdown` in the scenario's `pods:` list.",
+                    cause,
+                )
             return timings.shutdown_time(pod.spec, plan.defaults)
         return plan.defaults.exit
 

@@ -2,9 +2,9 @@
 
 from k8sim.engine import Simulation
 from k8sim.kubelet.pressure import Pressure
-from k8sim.kubelet.worker import Agenda, Host, Step, Worker, is_found
+from k8sim.kubelet.worker import Agenda, Host, Step, Worker, report_ready, report_unready
 from k8sim_events.facts.nodes import NodeConditionChanged
-from k8sim_events.facts.pods import PodLost, PodReady, PodUnready
+from k8sim_events.facts.pods import PodLost
 
 _READY = ("True", "KubeletReady", "kubelet is posting ready status")
 _NOT_READY = ("False", "KubeletNotReady", "container runtime is down")
@@ -24,6 +24,16 @@ class NodeStatus:
             worker.halt()
             worker.crashes = 0
             host.held.append((self._begin, worker, worker.epoch, cause))
+            if worker.pod.phase == "Running" and worker.pod.spec.restart_policy == "Never":
+                host.held.append((self._mention_revival, worker, worker.epoch, cause))
+
+    def _mention_revival(self, worker: Worker, cause: int) -> None:
+        if worker.pod.active:
+            self._sim.notice(
+                "A pod with restartPolicy Never started again after a power cut. A real kubelet"
+                " would mark it Failed, which counts against a Job's backoffLimit.",
+                cause,
+            )
 
     def changed(self, host: Host, cause: int) -> None:
         """The node joined, left, failed or recovered, or the control plane is back."""
@@ -58,9 +68,8 @@ class NodeStatus:
 
     def reassert(self, worker: Worker, cause: int) -> None:
         """Put the record right for a pod that has been ready all along."""
-        pod = worker.pod
-        if worker.ready and pod.active and not pod.serving and is_found(self._sim, pod):
-            self._sim.emit(pod.ref, PodReady(), cause)
+        if worker.ready and worker.pod.active:
+            report_ready(self._sim, worker, cause)
 
     def catch_up(self, host: Host, cause: int) -> None:
         """The control plane is back: tell it of the containers that went down meanwhile."""
@@ -69,6 +78,6 @@ class NodeStatus:
                 self._agenda.after(0, self._retract, worker, cause)
 
     def _retract(self, worker: Worker, cause: int) -> None:
-        pod = worker.pod
-        if pod.ready and pod.active and not worker.ready and not self._sim.control_plane.down:
-            self._sim.emit(pod.ref, PodUnready("its container is down"), cause)
+        if worker.pod.active and not worker.ready:
+            reason = "its readiness probe failed" if worker.application else "its container is down"
+            report_unready(self._sim, worker, cause, reason)

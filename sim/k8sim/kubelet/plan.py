@@ -11,6 +11,7 @@ from k8sim.kubelet.behaviour import BLANK, NEVER, Behaviour, Script, overlay
 from k8sim.kubelet.image_names import image_matches
 from k8sim.kubelet.usage import Curve, Usage, curve_of, read_curve
 from k8sim_events.durations import parse_duration
+from k8sim_events.facts.probes import ProbeKind
 from k8sim_events.objects.container import Container
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.quantity import amount
@@ -32,6 +33,8 @@ class Plan(NamedTuple):
     pulls: list[Pull]
     readiness: int
     """From start to Ready, unless the script has a `startup`."""
+    misprobed: tuple[str, ProbeKind, str] | None
+    """A container, its probe and the port for want of which the pod is never Ready."""
     curve: Curve | None
 
 
@@ -105,6 +108,7 @@ class Planner:
             defaults,
             [_pull(each, behaviours, own) for each in (*spec.init_containers, *spec.containers)],
             timings.readiness_time(spec, defaults),
+            None if scripted or script.startup else _misprobed(spec),
             None if script.usage is None else self._curve(script.usage),
         )
 
@@ -112,6 +116,15 @@ class Planner:
         if usage not in self._curves and not isinstance(usage, str):
             self._curves[usage] = curve_of(usage)
         return self._curves[usage]
+
+
+def _misprobed(spec: PodSpec) -> tuple[str, ProbeKind, str] | None:
+    for each in spec.lasting_containers:
+        if each.startup_probe and (port := timings.missing_port(each, each.startup_probe)):
+            return each.name, "Startup", port
+        if each.readiness_probe and (port := timings.missing_port(each, each.readiness_probe)):
+            return each.name, "Readiness", port
+    return None
 
 
 def _pull(container: Container, behaviours: list[Behaviour], script: Script) -> Pull:

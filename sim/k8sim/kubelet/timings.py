@@ -69,7 +69,7 @@ def readiness_time(spec: PodSpec, defaults: Defaults) -> int:
                 )
                 time = max(time, started)
             if probe := container.readiness_probe:
-                time += max(0, probe.success_threshold - 1) * _period(probe)
+                time += max(0, probe.success_threshold - 1) * period(probe)
             longest = max(longest, time)
     return longest
 
@@ -79,27 +79,45 @@ def patience(container: Container) -> int:
     probe = container.startup_probe or container.liveness_probe
     if probe is None:
         return LONGEST
-    return probe.initial_delay_seconds * SECOND + probe.failure_threshold * _period(probe)
+    return probe.initial_delay_seconds * SECOND + probe.failure_threshold * period(probe)
+
+
+def missing_port(container: Container, probe: Probe) -> str:
+    """The name by which a probe asks for a port, if its container has none of that name."""
+    action = probe.http_get or probe.tcp_socket
+    port = action.get("port") if isinstance(action, dict) else None
+    if not isinstance(port, str) or any(each.name == port for each in container.ports):
+        return ""
+    return "" if port.isdigit() else port
+
+
+def stop_time(container: Container, defaults: Defaults) -> int:
+    return _pre_stop(container) + defaults.exit
 
 
 def shutdown_time(spec: PodSpec, defaults: Defaults) -> int:
     """All preStop hooks begin at once. Sidecars then stop after the app, last first."""
-    time = max(map(_pre_stop, spec.containers), default=0) + defaults.exit
+    time = max(stop_time(container, defaults) for container in spec.containers)
     for container in reversed(spec.init_containers):
         if container.is_sidecar:
             time = max(time, _pre_stop(container)) + defaults.exit
     return time
 
 
+def has_untimed_pre_stop(spec: PodSpec) -> bool:
+    hooks = (each.lifecycle.pre_stop for each in spec.lasting_containers if each.lifecycle)
+    return any(hook and not hook.sleep and not _sleep(hook) for hook in hooks)
+
+
 def _first_pass(probe: Probe | None, defaults: Defaults) -> int:
     """Probes run at the start and then each period, but not before the initial delay is over."""
     if probe is None:
         return 0
-    periods = -(-probe.initial_delay_seconds * SECOND // _period(probe))
-    return max(defaults.probe, periods * _period(probe))
+    periods = -(-probe.initial_delay_seconds * SECOND // period(probe))
+    return max(defaults.probe, periods * period(probe))
 
 
-def _period(probe: Probe) -> int:
+def period(probe: Probe) -> int:
     return (probe.period_seconds or 10) * SECOND
 
 

@@ -49,7 +49,7 @@ class Curve:
     def read(self, now: int, started: int) -> tuple[Amounts, int | None]:
         """The level now, and how long it holds; None if for good."""
         time = now if self.on_clock else now - started
-        passed = bisect_right(self.times, time)
+        passed = bisect_right(self.times, max(0, time))
         level = self.levels[passed - 1] if passed else {}
         return level, self.times[passed] - time if passed < len(self.times) else None
 

@@ -6,6 +6,9 @@ from typing import TypeAlias
 
 from k8sim.engine import Simulation
 from k8sim.kubelet.plan import Plan
+from k8sim_events.durations import LONGEST
+from k8sim_events.facts.pods import PodReady, PodUnready
+from k8sim_events.facts.probes import PodReadyUnanswering
 from k8sim_events.objects.quantity import Amounts
 from k8sim_events.state import LivePod
 
@@ -37,6 +40,30 @@ class Host:
 
 
 @dataclass(slots=True, eq=False)
+class Application:
+    """What runs in a main container, for one life of that. By default it is up and Ready."""
+
+    answers_at: int = -LONGEST
+    prompt_at: int = -LONGEST
+    """When the kubelet tries the readiness probe out of turn, since the container has started."""
+    listening: bool = True
+    started: bool = True
+    """Whether it is past any startup probe."""
+    awaits_ready: bool = False
+    """Whether its `run-for` has yet to begin."""
+    hangs: set[int | None] = field(default_factory=set)
+    """The faults that hold it up; None for a hang of its own."""
+    interrupted: Step | None = None
+    """What it would have done by now, had it not hung."""
+    killed: bool = False
+    reviews: int = 0
+
+    @property
+    def answers(self) -> bool:
+        return self.listening and not self.hangs
+
+
+@dataclass(slots=True, eq=False)
 class Worker:
     """One unfinished pod on its node. Its `running` and `ready` are true inside the node."""
 
@@ -46,6 +73,8 @@ class Worker:
     preassigned: bool
     restored: bool
     """Whether it came from a dump, with a past."""
+    taken_at: int | None
+    """When its kubelet first saw it. None is some time before the run."""
     epoch: int = 0
     admitted: bool = False
     running: bool = False
@@ -61,12 +90,14 @@ class Worker:
     """Usage set from outside, until the container exits."""
     demanded: Amounts | None = None
     """Like `imposed`, which overrides it, for its share of a load."""
+    application: Application | None = None
+    """None on the ordinary course, in which it answers and its probes pass."""
 
     def halt(self) -> None:
         """Its containers are down, and none of its timers will ring."""
         self.epoch += 1
         self.running = self.ready = False
-        self.imposed = self.demanded = self.stops_at = None
+        self.imposed = self.demanded = self.stops_at = self.application = None
 
 
 class Agenda:
@@ -114,6 +145,21 @@ class Agenda:
                 worker.host.held.append(entry)
 
 
-def is_found(sim: Simulation, pod: LivePod) -> bool:
-    """Whether a ready pod gets requests. With no control plane, endpoints stay as they were."""
-    return not sim.control_plane.down or pod.ready or pod.static
+def report_ready(sim: Simulation, worker: Worker, cause: int) -> int:
+    """Its probes pass, which is not to say that it serves. Log whatever of that is news."""
+    worker.ready = True
+    pod, application = worker.pod, worker.application
+    silent = application is not None and not application.answers
+    # With no control plane, endpoints stay as they were.
+    found = not sim.control_plane.down or pod.ready or pod.static
+    if found and not pod.serving and not (silent and pod.ready):
+        cause = sim.emit(pod.ref, PodReady(), cause)
+        if silent:
+            sim.emit(pod.ref, PodReadyUnanswering(), cause)
+    return cause
+
+
+def report_unready(sim: Simulation, worker: Worker, cause: int, reason: str) -> None:
+    worker.ready = False
+    if worker.pod.ready and not sim.control_plane.down:
+        sim.emit(worker.pod.ref, PodUnready(reason), cause)
