@@ -1,15 +1,13 @@
-"""Each file under decisions/ holds what the real scheduler made of 25 pods on a random cluster."""
-
-from pathlib import Path
+"""Each file holds what the real scheduler made of 25 pods on a random cluster."""
 
 import pytest
 
 from tests.conformance.reference import check
 
-RECORDINGS = sorted(Path(__file__).parent.glob("decisions/*.json.gz"))
+RECORDINGS = check.decision_files()
 
 
-@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.name)
+@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_the_scheduler_decides_as_the_real_one_did(recording, cli, tmp_path, monkeypatch):
     def in_process(_, *arguments):
         code, out, err = cli(*arguments)

@@ -1,13 +1,17 @@
 """Attach limits. The filter itself is held to recordings, in tests/conformance."""
 
+from collections import Counter
+from random import Random
+
 import pytest
 
 from k8sim_events.errors import InputError
 from k8sim_events.facts.pods import PodBound, PodUnschedulable
 from k8sim_events.facts.volumes import VolumeAttached, VolumeDetached
+from tests.devices.builders import explained
 from tests.node_autoscaler.builders import growth, pool, removals, scaled
-from tests.support import events, node, notices, obj, play, pod, pods, seconds
-from tests.volumes.builders import EBS, claim, csi_driver, database, storage_class, using
+from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds
+from tests.volumes.builders import EBS, claim, csi_driver, database, storage_class, using, volume
 
 FULL = "node(s) exceed max volume count"
 
@@ -55,6 +59,19 @@ def test_a_disk_keeps_its_slot_until_it_is_detached():
     [detached], [bound] = events(run, VolumeDetached), events(run, PodBound, "second")
     assert bound.unblocked_by == detached.seq
     assert 65e6 <= detached.time <= bound.time < detached.time + 10e6
+
+
+@pytest.mark.parametrize(("managed", "victims"), [(False, ["default/old"]), (True, [])])
+def test_explain_knows_that_a_victims_disk_would_stay_attached(managed, victims):
+    host, high = node("n1"), obj("PriorityClass", "high", "scheduling.k8s.io/v1", value=10)
+    if managed:
+        key = "volumes.kubernetes.io/controller-managed-attach-detach"
+        host["metadata"]["annotations"] = {key: "true"}
+    bound = [claim(name, volumeName=name) | {"status": {"phase": "Bound"}} for name in "ab"]
+    old = pod("old", volumes=using("a"), nodeName="n1")
+    new = pod("new", volumes=using("b"), priorityClassName="high")
+    found = explained(host, high, csi_node("n1", 1), volume("a"), volume("b"), *bound, old, new)
+    assert found.verdicts[0].victims == victims
 
 
 def test_disks_that_were_there_before_the_limit_count_against_it():
@@ -135,3 +152,23 @@ def misspelt():
 def test_a_bad_limit_is_refused(given, complaint):
     with pytest.raises(InputError, match=complaint):
         play([given])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_through_random_trouble_no_limit_is_passed_and_no_slot_is_left_idle(seed):
+    rng = Random(seed)
+    high = obj("PriorityClass", "high", "scheduling.k8s.io/v1", value=10)
+    scratch = [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": claim()["spec"]}}}]
+    urgent = deployment("urgent", 0, volumes=scratch, priorityClassName="high", startup=None)
+    actions = [
+        lambda: {"kubectl": f"scale sts/db --replicas={rng.randint(0, 12)}"},
+        lambda: {"kubectl": f"scale deployment/urgent --replicas={rng.randint(0, 6)}"},
+        lambda: {"fail": {"selector": "pool=general", "count": 1, "for": f"{rng.randint(1, 9)}m"}},
+        lambda: {"fail": {"selector": "pool=general", "count": 1, "kind": "reclaim", "for": "2m"}},
+    ]
+    steps = [{"at": f"{rng.randrange(1800)}s", **rng.choice(actions)()} for _ in range(14)]
+    cluster = [limited(3, 3), storage_class(), high, urgent, all_at_once(7, startup=None)]
+    run = play(cluster, *steps, until="1h", seed=seed)
+    for at in {event.time for event in events(run, PodBound)}:
+        assert max(Counter(filter(None, places(run, f"{at}us"))).values()) <= 3
+    assert len(list(filter(None, places(run)))) == min(9, len(pods(run)))

@@ -1,10 +1,13 @@
 """What storage drivers tell the cluster of themselves: storage.k8s.io/v1."""
 
+from collections.abc import Mapping
+
 from msgspec import field
 
 from k8sim_events.objects.meta import Carried, KubeObject, Model
 from k8sim_events.objects.quantity import Quantity
 from k8sim_events.objects.selectors import LabelSelector
+from k8sim_events.objects.storage import PersistentVolume
 
 VERSIONS = ("storage.k8s.io/v1",)
 
@@ -33,6 +36,12 @@ class CSIDriver(KubeObject):
     namespaced = False
 
     spec: CsiDriverSpec = field(default_factory=CsiDriverSpec)
+
+
+def needs_attaching(volume: PersistentVolume, drivers: Mapping[str, CSIDriver]) -> bool:
+    """It does, unless its driver says otherwise."""
+    driver = volume.spec.csi and drivers.get(volume.spec.csi.driver)
+    return not driver or driver.spec.attach_required
 
 
 class AttachLimit(Model):

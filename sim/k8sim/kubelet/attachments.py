@@ -10,7 +10,7 @@ from k8sim_events.facts.containers import ContainerWaiting
 from k8sim_events.facts.control_plane import CONTROL_PLANE, ControlPlaneRecovered
 from k8sim_events.facts.nodes import NodeRecovered, NodeTainted
 from k8sim_events.facts.volumes import ClaimBound, VolumeAttached, VolumeDetached
-from k8sim_events.objects.csi import CSIDriver
+from k8sim_events.objects.csi import CSIDriver, needs_attaching
 from k8sim_events.objects.meta import make_ref
 from k8sim_events.objects.node import OUT_OF_SERVICE, Node
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, claims_of
@@ -88,8 +88,8 @@ class Attachments:
 
     def _is_attached(self, volume: PersistentVolume) -> bool:
         """Whether it must be attached, and to one node at a time."""
-        driver = volume.spec.csi and self._sim.state.get(CSIDriver, "", volume.spec.csi.driver)
-        return volume.exclusive and (not driver or driver.spec.attach_required)
+        drivers = self._sim.state.in_namespace(CSIDriver, "")
+        return volume.exclusive and needs_attaching(volume, drivers)
 
     def _volumes(self, worker: Worker) -> list[tuple[str, PersistentVolume | None]]:
         state, pod = self._sim.state, worker.pod

@@ -23,6 +23,10 @@ HERE = Path(__file__).resolve().parent.parent
 KINDS = "pods,nodes,deployments,poddisruptionbudgets,horizontalpodautoscalers"
 
 
+def decision_files() -> list[Path]:
+    return sorted([*HERE.glob("decisions/*.json.gz"), *HERE.glob("volume_decisions/*.json.gz")])
+
+
 def run(cli: list[str], *args: object) -> str:
     done = subprocess.run(
         [*cli, *map(str, args)], check=False, capture_output=True, text=True, timeout=120
@@ -122,7 +126,7 @@ def main() -> None:
     parser.add_argument("--cli", type=shlex.split, required=True, help="the simulator's command")
     parser.add_argument("--seed", type=int, default=1, help="timelines must hold for any seed")
     args = parser.parse_args()
-    cases = args.cases or sorted([*HERE.glob("decisions/*.json.gz"), *HERE.glob("timelines/*")])
+    cases = args.cases or [*decision_files(), *sorted(HERE.glob("timelines/*"))]
     passed = failed = 0
     with ThreadPoolExecutor(2) as pool:
         for path, results in zip(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -31,6 +32,10 @@ GROUPS = {
     "DeviceClass": "apis/resource.k8s.io/v1",
     "ResourceClaim": "apis/resource.k8s.io/v1",
     "ResourceSlice": "apis/resource.k8s.io/v1",
+    "CSIDriver": "apis/storage.k8s.io/v1",
+    "CSINode": "apis/storage.k8s.io/v1",
+    "CSIStorageCapacity": "apis/storage.k8s.io/v1",
+    "StorageClass": "apis/storage.k8s.io/v1",
 }
 
 
@@ -49,7 +54,7 @@ def binary(name: str) -> str:
 
 
 def collection(kind: str, namespace: str | None = None) -> str:
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    plural = re.sub("y$", "ie", kind.lower()) + ("es" if kind.endswith("s") else "s")
     scope = f"/namespaces/{namespace}" if namespace else ""
     return f"/{GROUPS.get(kind, 'api/v1')}{scope}/{plural}"
 

@@ -39,6 +39,8 @@ def build(plane: ControlPlane, generator: Generator) -> tuple[list[Json], list[t
     for obj in generator.fixtures():
         with contextlib.suppress(ApiError):  # the default namespace is there already
             plane.create(obj)
+        if "status" in obj:
+            plane.call("PATCH", f"{address(obj)}/status", {"status": obj["status"]})
         cluster.append(plane.call("GET", address(obj)))
     for name in generator.names:
         cluster.append(plane.create(generator.node(name)))
@@ -103,15 +105,20 @@ def decision(log: TextIO, name: str) -> Json:
             continue
         if entry["msg"] == "Plugin scored node for pod":
             scores.setdefault(entry["node"], {})[entry["plugin"]] = entry["score"]
-        elif entry["msg"] == "Successfully bound pod to node":
-            return {"feasible": sorted(scores) or [entry["node"]], "scores": scores}
+        elif entry["msg"] in ("Successfully bound pod to node", "BindPodVolumes"):
+            node = entry["node"]["name"] if isinstance(entry["node"], dict) else entry["node"]
+            return {"feasible": sorted(scores) or [node], "scores": scores}
         elif entry["msg"].startswith(("Unable to schedule pod", "Error scheduling pod")):
             return {"feasible": [], "message": entry["err"]}
     raise TimeoutError(name)
 
 
 def record(seed: int) -> Json:
-    generator = Generator(seed, crowded=seed % 3 == 0)
+    return record_with(Generator(seed, crowded=seed % 3 == 0), seed)
+
+
+def record_with(generator: Generator, seed: int, forget_s: float = SETTLE_S) -> Json:
+    """`forget_s` is how long the scheduler takes to give up the room of a deleted pod."""
     profile = generator.profile()
     config = {"profiles": [profile]} if profile else {}
     with ControlPlane(disable_admission=["TaintNodesByCondition"]) as plane:
@@ -138,7 +145,7 @@ def record(seed: int) -> Json:
                         del verdict["message"]
                         verdict |= {"nominatedNode": nominated, "victims": sorted(leaving)}
                 plane.call("DELETE", address(pod), NOW)
-                time.sleep(SETTLE_S)
+                time.sleep(forget_s if verdict["feasible"] else SETTLE_S)
                 for victim, started in victims:
                     plane.call("DELETE", address(victim), NOW)
                     place(plane, victim, started)

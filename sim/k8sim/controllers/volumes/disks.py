@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from k8sim.controllers.volumes import provisioning
+from k8sim_events.objects.csi import CSIDriver, needs_attaching
+from k8sim_events.objects.node import ATTACH_LIMITS, LIKE, Node
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim, claims_of
 from k8sim_events.state import LivePod, State
@@ -28,6 +30,8 @@ _IN_TREE = {
     "portworxVolume": _InTree("kubernetes.io/portworx-volume", "pxd.portworx.com", "volumeID"),
 }
 _SUCCESSORS = {each.provisioner: each.driver for each in _IN_TREE.values()}
+_MANAGED = ("volumes.kubernetes.io/controller-managed-attach-detach", ATTACH_LIMITS, LIKE)
+"""A real kubelet sets the first on its node. The others mark nodes that stand for such."""
 
 
 def disks_of(pod: LivePod, state: State) -> frozenset[Disk]:
@@ -44,7 +48,14 @@ def inline_disks(spec: PodSpec) -> Iterator[Disk]:
                 yield _migrated(key, str(source.get(_IN_TREE[key].id_field)))
 
 
-def csi_disk(volume: PersistentVolume) -> Disk | None:
+def attached_disk(volume: PersistentVolume, node: Node, state: State) -> Disk | None:
+    """What a VolumeAttachment would count as, if a controller would make one."""
+    managed = any(key in node.annotations for key in _MANAGED)
+    drivers = state.in_namespace(CSIDriver, "")
+    return _csi_disk(volume) if managed and needs_attaching(volume, drivers) else None
+
+
+def _csi_disk(volume: PersistentVolume) -> Disk | None:
     """None unless it names its driver. One that was provisioned in the run has no handle."""
     if not (source := volume.spec.csi):
         return None
@@ -57,7 +68,7 @@ def _claimed(claim: PersistentVolumeClaim, state: State) -> Disk | None:
     volume = state.get(PersistentVolume, "", claim.spec.volume_name)
     # A driver of local disks is given a directory here, which is its volume all the same.
     if volume and not (volume.spec.host_path and volume.name == f"pvc-{claim.uid}"):
-        return csi_disk(volume) or _in_tree_disk(volume)
+        return _csi_disk(volume) or _in_tree_disk(volume)
     if storage_class := provisioning.class_of(claim, state):
         driver = storage_class.provisioner
         return Disk(_SUCCESSORS.get(driver, driver), claim.ref)

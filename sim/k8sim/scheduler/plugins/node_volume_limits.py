@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from k8sim.controllers.volumes.disks import Disk, csi_disk, disks_of, inline_disks
+from k8sim.controllers.volumes.disks import Disk, attached_disk, disks_of, inline_disks
 from k8sim.controllers.volumes.inventory import claim_refs
 from k8sim.controllers.volumes.provisioning import ASSUMED_CLASS
 from k8sim.scheduler.arrays import Mask, Rows
 from k8sim.scheduler.nodes import Ledger
-from k8sim.scheduler.plugin import Filter, Plugin, Reads
-from k8sim.scheduler.plugins.volume_claims import count_in, has_claims
+from k8sim.scheduler.plugin import Filter, Reads
+from k8sim.scheduler.plugins.volume_claims import ClaimsPlugin, count_in, has_claims
 from k8sim.scheduler.pods import NOWHERE, PodInfo
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeJoined
@@ -24,13 +24,14 @@ from k8sim_events.objects.storage import PersistentVolume, PersistentVolumeClaim
 from k8sim_events.state import LivePod
 
 
-class NodeVolumeLimits(Plugin):
+class NodeVolumeLimits(ClaimsPlugin):
     """It counts nothing until some node has a limit.
 
     Counts are kept by the node's name, since an attachment can outlive its Node.
     """
 
     reason = "node(s) exceed max volume count"
+    resolvable = True
     reads = Reads.RESIDENTS  # VolumeBinding sees to it that no two pods with claims count as alike
 
     def setup(self) -> None:
@@ -78,6 +79,12 @@ class NodeVolumeLimits(Plugin):
             passes = fits if passes is None else passes & fits
         return passes
 
+    def likeness(self, pod: PodInfo) -> Hashable:
+        """Equal for pods that need as many slots. One that shares a volume is like no other."""
+        disks = disks_of(pod.live, self.sim.state)
+        shares = any(disk in self._users for disk in disks)
+        return None if shares else tuple(sorted(disk.driver for disk in disks))
+
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
         state = self.sim.state
         if isinstance(record, Node):
@@ -102,9 +109,15 @@ class NodeVolumeLimits(Plugin):
 
     def _use(self, pod: PodInfo, row: int, change: int) -> None:
         disks = self._disks[pod] if pod in self._disks else disks_of(pod.live, self.sim.state)
+        node = self.nodes.node(row)
+        kept = set()
+        if self.cache.trial is not None and pod.live.node:
+            # Upstream takes a victim off its node, and still counts its VolumeAttachments.
+            kept = {attached_disk(volume, node, self.sim.state) for volume in self.volumes(pod)}
         for disk in disks:
             count_in(self._users, disk, row, change)
-            self._hold(disk, self.nodes.node(row).name, change)
+            if disk not in kept:
+                self._hold(disk, node.name, change)
         for ref in claim_refs(pod.live) if self.cache.trial is None else ():
             count_in(self._claimants, ref, pod, change)
 
@@ -126,12 +139,13 @@ class NodeVolumeLimits(Plugin):
     def _limits_changed(self, event: Event, drivers: CSINode) -> None:
         node = drivers.name
         self._limits.pop(node, None)
-        if (limits := drivers.limits) and not isinstance(event, ObjectDeleted):
+        gone = isinstance(event, ObjectDeleted)
+        if (limits := drivers.limits) and not gone:
             # A disk that was made up for want of a class is taken to be of the scarcest kind.
             self._limits[node] = limits | {ASSUMED_CLASS.provisioner: min(limits.values())}
             self._count_for(self._limits[node])
         self._post_all(node)
-        self._room_changed(node, event.seq)
+        self._room_changed(node, event.seq, (event, drivers) if gone else None)
 
     def _count_for(self, drivers: Iterable[str]) -> None:
         counting = bool(self._slots)
@@ -153,8 +167,10 @@ class NodeVolumeLimits(Plugin):
             self.cache.changes += 1
 
     def _volume_attached(self, event: VolumeAttached, _: object) -> None:
-        volume = self.sim.state.objects.get(event.subject)
-        if isinstance(volume, PersistentVolume) and (disk := csi_disk(volume)):
+        state = self.sim.state
+        volume, node = state.objects[event.subject], state.nodes.get(event.node)
+        assert isinstance(volume, PersistentVolume)
+        if node and (disk := attached_disk(volume, node, state)):
             self._attached[volume.ref] = disk, event.node
             if self._slots:
                 self._hold(disk, event.node, 1)
@@ -164,7 +180,7 @@ class NodeVolumeLimits(Plugin):
             self._hold(*attachment, -1)
             self._room_changed(event.node, event.seq)
 
-    def _room_changed(self, node: str, cause: int) -> None:
+    def _room_changed(self, node: str, cause: int, heard: tuple[Event, Any] | None = None) -> None:
         if self._slots:
             self.cache.changes += 1
-            self.scheduler.wake_for(self.nodes.row_of.get(node, NOWHERE), cause)
+            self.scheduler.wake_for(self.nodes.row_of.get(node, NOWHERE), cause, heard)
