@@ -1,12 +1,12 @@
 """Getting one node's pods off it, as drain's evictPods and deletePods do.
 
-kubectl retries and polls. Here each pod sleeps until something happens that could change the
-answer, and then acts at the moment of kubectl's next try.
+kubectl polls for each pod to go. Here it sleeps until the pod has, and looks at the next poll.
 """
 
 from k8sim.api import Refused
 from k8sim.engine import Client, Process, Simulation
 from k8sim.kubectl.command_line import CommandLine
+from k8sim.kubectl.evicting import Evictor, Outcome
 from k8sim.kubectl.session import Session
 from k8sim_events.durations import HOUR, MINUTE, SECOND, format_duration
 from k8sim_events.state import LivePod
@@ -37,7 +37,7 @@ class Evictions:
         self._session = session
         self._cause = cause
         self._core = core
-        self._policy = policy
+        self._evictor = Evictor(session.sim, session.api, session.watch, _RETRY, policy)
         self._by_deletion: bool = line["disable-eviction"]
         self._grace: int | None = line["grace-period"] if line["grace-period"] >= 0 else None
         self._skip_after: int = line["skip-wait-for-delete-timeout"]
@@ -61,29 +61,17 @@ class Evictions:
         return self._await(pod, _EXPIRED)
 
     def _evict(self, pod: LivePod) -> Process:
-        sim, api, watch = self._session.sim, self._session.api, self._session.watch
         failure = f'error when evicting pods/"{pod.name}" -n "{pod.namespace}": '
-        while not watch.passed(self._deadline):
-            yield from self._policy.request()
-            # The request names the pod, so it can meet a StatefulSet's replacement.
-            current = sim.state.pods.get(pod.ref)
-            if current is None:
-                return
-            try:
-                api.evict(current, self._cause, self._grace)
-            except Refused as refusal:
-                if refusal.reason != "TooManyRequests":
-                    self.errors.append(failure + refusal.message)
-                    return
-            else:
-                late = f'error when waiting for pod "{pod.name}" in namespace "{pod.namespace}"'
-                yield from self._await(pod, f"{late} to terminate: {_EXPIRED}")
-                return
-            retry = sim.now + _RETRY
-            budgets = [budget.ref for budget in api.budgets.matching(current)]
-            yield from watch.change([pod.ref, "PodDisruptionBudget", *budgets], self._deadline)
-            yield watch.next_poll(retry, _RETRY)
-        self.errors.append(f"{failure}global timeout reached: {_go_duration(self._timeout)}")
+        try:
+            outcome = yield from self._evictor.evict(pod, self._cause, self._grace, self._deadline)
+        except Refused as refusal:
+            self.errors.append(failure + refusal.message)
+            return
+        if outcome is Outcome.EVICTED:
+            late = f'error when waiting for pod "{pod.name}" in namespace "{pod.namespace}"'
+            yield from self._await(pod, f"{late} to terminate: {_EXPIRED}")
+        elif outcome is Outcome.TIMED_OUT:
+            self.errors.append(f"{failure}global timeout reached: {_go_duration(self._timeout)}")
 
     def _await(self, pod: LivePod, failure: str) -> Process:
         watch, first_poll = self._session.watch, self._session.sim.now

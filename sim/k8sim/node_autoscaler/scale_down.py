@@ -6,6 +6,7 @@ from itertools import islice
 
 from k8sim.api import Refused
 from k8sim.engine import Process
+from k8sim.kubectl.evicting import Evictor, Outcome
 from k8sim.kubectl.watch import Watch
 from k8sim.node_autoscaler.blockers import PREFIX, Blockers
 from k8sim.node_autoscaler.cloud import Cloud
@@ -53,6 +54,7 @@ class ScaleDown:
         self._blockers = Blockers(sim.state, self._api, config, devices)
         self.planner = Planner(scheduler, config, cloud, observer, self._blockers, devices)
         self._watch = Watch(sim)
+        self._evictor = Evictor(sim, self._api, self._watch, _RETRY, stubborn=True)
         self._paused_until = -LONGEST
         self._softly_tainted: dict[str, None] = {}
 
@@ -139,19 +141,16 @@ class ScaleDown:
     def _drain(self, node: Node, cause: int) -> Process:
         sim, config = self._sim, self._config
         residents = list(sim.state.pods_on(node.name).values())
-        evicted = waiting = self._movers(node)
+        evicted = self._movers(node)
         usually = config.daemonset_eviction_for_empty_nodes
         if evicted:
             usually = config.daemonset_eviction_for_occupied_nodes
         for pod in filter(is_daemon, residents):
             if pod.annotations.get(f"{PREFIX}enable-ds-eviction", str(usually).lower()) == "true":
-                self._evict(pod, cause)
-        give_up = sim.now + parse_duration(config.max_pod_eviction_time)
-        while waiting := [pod for pod in waiting if pod.active and not self._evict(pod, cause)]:
-            yield sim.env.timeout(_RETRY)
-            if sim.now >= give_up and any(pod.active for pod in waiting):
-                stuck = next(pod for pod in waiting if pod.active)
-                raise _Kept(f"{stuck.ref} could not be evicted in {config.max_pod_eviction_time}")
+                with suppress(Refused):  # the log has the EvictionRefused
+                    self._api.evict(pod, cause, self._grace(pod))
+        if evicted:
+            yield from self._evict_all(evicted, cause)
         deadline = sim.now + config.max_graceful_termination_sec * SECOND + _HEADROOM
         for pod in evicted:
             yield from self._await(pod, deadline)
@@ -162,17 +161,29 @@ class ScaleDown:
                 overdue = pod.terminating_since + pod.grace_seconds * SECOND + _HEADROOM
                 yield from self._await(pod, min(deadline, overdue))
 
+    def _evict_all(self, pods: list[LivePod], cause: int) -> Process:
+        sim, patience = self._sim, self._config.max_pod_eviction_time
+        give_up = sim.now + max(1, parse_duration(patience))  # each is tried at least once
+        stuck: list[LivePod] = []
+
+        def evict(pod: LivePod) -> Process:
+            outcome = yield from self._evictor.evict(pod, cause, self._grace(pod), give_up)
+            if outcome is Outcome.TIMED_OUT and pod.active:
+                stuck.append(pod)
+
+        yield sim.env.all_of([sim.process(evict(pod)) for pod in pods])
+        if stuck:
+            raise _Kept(f"{min(stuck, key=pods.index).ref} could not be evicted in {patience}")
+
     def _await(self, pod: LivePod, deadline: int) -> Process:
         return self._watch.until(lambda: pod.removed or pod.finished, pod.ref, deadline)
 
     def _movers(self, node: Node) -> list[LivePod]:
         return list(filter(self._blockers.must_move, self._sim.state.pods_on(node.name).values()))
 
-    def _evict(self, pod: LivePod, cause: int) -> bool:
+    def _grace(self, pod: LivePod) -> int:
         most = self._config.max_graceful_termination_sec
-        with suppress(Refused):  # the log has the EvictionRefused
-            self._api.evict(pod, cause, min(pod.spec.termination_grace_period_seconds, most))
-        return not pod.active
+        return min(pod.spec.termination_grace_period_seconds, most)
 
     def _untaint(self, node: Node, like: Taint, cause: int) -> None:
         if taint := _taint_of(node, like):
