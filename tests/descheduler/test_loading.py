@@ -63,7 +63,7 @@ def misplaced():
         (policy(TAINTS, evictor={"minPodAge": "old"}), "'old' is not a duration"),
         (policy("PodLifeTime"), "maxPodLifeTimeSeconds"),
         (misplaced(), f"enable {TAINTS} under `deschedule`"),
-        ("absent.yaml", "absent.yaml: cannot be read"),
+        ("absent.yaml", "absent.yaml: no such file"),
     ],
 )
 def test_a_bad_policy_is_refused_with_the_fix(stated, message):

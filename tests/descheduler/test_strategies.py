@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import k8sim
+from k8sim_events.facts.containers import ContainerRestarted
 from k8sim_events.facts.pods import PodEvicted
 from k8sim_events.objects.node import HOSTNAME, ZONE
 from tests.conftest import ROOT
@@ -241,3 +242,12 @@ def test_pod_lifetime_can_pick_out_pods_that_are_stuck_which_is_a_loop_if_they_a
     )
     assert set(evicted(run)) == {"stuck"}
     assert run.summary().descheduled[0].loops
+
+
+def test_a_pod_is_evicted_in_the_round_after_its_restarts_reach_the_threshold():
+    stated = policy("RemovePodsHavingTooManyRestarts", {"podRestartThreshold": 3})
+    flaky = deployment("flaky", sim={"run-for": "2m", "exit-code": "1"})
+    run = descheduled([node("n1"), node("n2"), deployment("web"), flaky], stated)
+    assert evicted(run) == ["flaky"]
+    [eviction], third = seconds(run, PodEvicted), seconds(run, ContainerRestarted)[2]
+    assert third <= eviction <= third + 60

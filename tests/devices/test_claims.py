@@ -174,3 +174,9 @@ def test_the_example_falls_back_to_small_gpus_and_then_waits_for_training():
         (12, "gpu/pair"),
         (40, "gpu/pair"),
     ]
+
+
+def test_a_device_that_two_slices_of_a_pool_list_is_named():
+    shared = {"pool": {"name": "n1", "generation": 1, "resourceSliceCount": 2}}
+    twice = [gpus("n1", name=name, **shared) for name in ("first", "second")]
+    assert "lists the device gpu-0 twice" in notices(play([node("n1"), *twice]))

@@ -140,6 +140,16 @@ def test_similar_groups_are_balanced_only_on_request():
     assert sorted(growth(balanced)) == [("general-a", 1), ("general-b", 2), ("general-c", 2)]
 
 
+@pytest.mark.parametrize(("memory", "grown"), [("16300Mi", 2), ("15Gi", 1)])
+def test_groups_are_similar_though_their_names_and_a_little_memory_differ(memory, grown):
+    pools = [
+        pool(name, memory=size, labels={"pool": "all", "eks.amazonaws.com/nodegroup": name})
+        for name, size in (("one", "16Gi"), ("two", memory))
+    ]
+    run = scaled([*pools, web(4)], scale("1m", 24), balance_similar_node_groups=True)
+    assert len(growth(run)) == grown
+
+
 def test_a_group_below_its_minimum_is_raised_only_on_request():
     assert growth(scaled([pool(min=3)])) == []
     assert len(node_names(scaled([pool(min=3)], enforce_node_group_min_size=True))) == 3

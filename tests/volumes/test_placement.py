@@ -4,7 +4,8 @@ import pytest
 
 from k8sim_events.facts.pods import PodBound
 from k8sim_events.objects.node import OUT_OF_SERVICE, ZONE
-from tests.support import node, play, pod, pods, seconds
+from k8sim_events.objects.storage import PersistentVolume
+from tests.support import node, notices, obj, play, pod, pods, seconds, state
 from tests.volumes.builders import ZONES, claim, database, storage_class, using, volume, zones
 
 STATIC = storage_class(provisioner="kubernetes.io/no-provisioner")
@@ -116,3 +117,46 @@ def test_a_more_important_pod_preempts_the_holder_of_a_read_write_once_pod_claim
         ("bystander", True),
         ("urgent", True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("provisioner", "parameters", "reach"),
+    [
+        ("pd.csi.storage.gke.io", {"type": "pd-ssd"}, 1),
+        ("pd.csi.storage.gke.io", {"replication-type": "regional-pd"}, 2),
+        ("disk.csi.azure.com", {"skuName": "Premium_ZRS"}, 3),
+    ],
+)
+def test_a_class_can_ask_for_a_disk_in_several_zones(provisioner, parameters, reach):
+    run = play([*ZONES, storage_class(provisioner=provisioner, parameters=parameters), database()])
+    assert len({each.labels[ZONE] for each in reaching(run)}) == reach
+
+
+def test_a_drivers_registered_topology_is_believed_over_its_name():
+    racks = [node(f"n{i}", zone="a", labels={"rack": f"r{i // 2}"}) for i in range(4)]
+    driver = {"name": "ceph.example.com", "nodeID": "id", "topologyKeys": ["rack"]}
+    registered = [
+        obj("CSINode", f"n{i}", "storage.k8s.io/v1", spec={"drivers": [driver]}) for i in range(4)
+    ]
+    run = play([*racks, *registered, storage_class(provisioner="ceph.example.com"), database()])
+    assert [each.name for each in reaching(run)] in (["n0", "n1"], ["n2", "n3"])
+    assert not notices(run)
+
+
+def reaching(run):
+    """The nodes that can use the run's only volume."""
+    [made], nodes = state(run).all(PersistentVolume), state(run).nodes.values()
+    return [each for each in nodes if not made.reach or made.reach.matches(each.name, each.labels)]
+
+
+def test_an_ephemeral_claim_that_a_quota_refused_is_made_when_there_is_room():
+    quota = obj("ResourceQuota", "one", spec={"hard": {"persistentvolumeclaims": "1"}})
+    scratch = {"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": claim()["spec"]}}}
+    cluster = [node("n1"), storage_class(), quota, claim("other")]
+    run = play(cluster, ("10s", [pod("web", volumes=[scratch])]), ("20s", "delete pvc other"))
+    assert [pods(run, at)[0].node for at in ("19s", "40s")] == ["", "n1"]
+    assert "exceeded quota" in notices(run)
+
+
+def test_the_recycle_policy_is_named():
+    assert "Recycle" in notices(play([volume("old", persistentVolumeReclaimPolicy="Recycle")]))

@@ -152,6 +152,12 @@ class RemovePodsViolatingTopologySpreadConstraint(Scoped, kw_only=True):
     topology_balance_node_fit: bool = True
 
 
+class RemovePodsHavingTooManyRestarts(Scoped, kw_only=True):
+    pod_restart_threshold: Annotated[int, Meta(ge=1)]
+    including_init_containers: bool = False
+    states: tuple[Literal["Running", "CrashLoopBackOff"], ...] = ()
+
+
 class PodLifeTime(Scoped, kw_only=True):
     max_pod_life_time_seconds: Annotated[int, Meta(ge=0, lt=2**32)]
     states: tuple[str, ...] = ()
@@ -193,6 +199,7 @@ class HighNodeUtilization(Utilization, kw_only=True):
 
 Deschedule: TypeAlias = (
     PodLifeTime
+    | RemovePodsHavingTooManyRestarts
     | RemovePodsViolatingInterPodAntiAffinity
     | RemovePodsViolatingNodeAffinity
     | RemovePodsViolatingNodeTaints

@@ -11,7 +11,7 @@ from k8sim_events.durations import LONGEST
 from k8sim_events.objects.label_index import SelectorIndex
 from k8sim_events.objects.requests import qos_class
 from k8sim_events.objects.selectors import LabelSelector
-from k8sim_events.state import LivePod
+from k8sim_events.state import ContainerRecord, LivePod
 
 A = TypeVar("A", bound=Args)
 S = TypeVar("S", bound=Scoped)
@@ -22,6 +22,12 @@ _QOS = ("BestEffort", "Burstable", "Guaranteed")
 
 def least_important_first(pods: Iterable[LivePod]) -> list[LivePod]:
     return sorted(pods, key=lambda pod: (pod.shape.priority, _QOS.index(qos_class(pod.spec))))
+
+
+def counted_containers(pod: LivePod, including_init: bool) -> list[ContainerRecord]:
+    """Of those that have left their ordinary course."""
+    initial = () if including_init else {each.name for each in pod.spec.init_containers}
+    return [record for name, record in pod.containers.items() if name not in initial]
 
 
 class Strategy(Generic[A]):

@@ -17,7 +17,7 @@ from k8sim_events.state import LivePod
 _INPUTS = (
     *(pods.PodCreated, pods.PodBound, pods.PodRespecified, pods.PodStarted, pods.PodReady),
     *(pods.PodUnready, pods.PodTerminating, pods.PodFinished, pods.PodRemoved),
-    containers.ContainerWaiting,
+    *(containers.ContainerWaiting, containers.ContainerRestarted),
     *(nodes.NodeConditionChanged, nodes.NodeTainted, nodes.NodeUntainted, nodes.NodeResized),
     *(nodes.NodeCordoned, nodes.NodeUncordoned),
     *(objects.ObjectCreated, objects.ObjectDeleted, objects.Reconfigured),

@@ -1,6 +1,8 @@
 """What could change a result and is not simulated. Simulating one takes it off these tables."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -9,11 +11,12 @@ from k8sim.manifests.device_versions import alpha_notices
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.objects.autoscaling import HorizontalPodAutoscaler
 from k8sim_events.objects.csi import CSINode
-from k8sim_events.objects.devices import PROTECTION
+from k8sim_events.objects.devices import PROTECTION, ResourceSlice
 from k8sim_events.objects.grouping import Namespace
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.pod import PodSpec
+from k8sim_events.objects.storage import PersistentVolume
 from k8sim_events.objects.workloads import StatefulSet
 
 _WEBHOOKS = "it refuses nothing, and injects only the containers that a dump's pods show"
@@ -29,6 +32,8 @@ KINDS = {
     "DeviceTaintRule": "it keeps no pod off any device",
     "NodePool": "no nodes are added or removed for it",
     "Provisioner": "no nodes are added or removed for it",
+    "ProvisioningRequest": "no nodes are added for it",
+    "CapacityBuffer": "no nodes are added for it",
     "PodGroup.scheduling.volcano.sh": "its pods are scheduled one by one",
     "PodGroup.scheduling.run.ai": "its pods are scheduled one by one",
     "ClusterQueue": "Jobs do not wait for its quota",
@@ -72,6 +77,9 @@ _FIELDS: dict[str, Callable[[Manifest], object]] = {
     "a namespace's default node selector and tolerations are not given to new pods": lambda obj: (
         isinstance(obj, Namespace) and not _NAMESPACE_PLACEMENT.isdisjoint(obj.annotations)
     ),
+    "the Recycle policy is not simulated: a released volume is not offered again": lambda obj: (
+        isinstance(obj, PersistentVolume) and obj.spec.persistent_volume_reclaim_policy == "Recycle"
+    ),
 }
 
 
@@ -97,19 +105,27 @@ def about_fields(manifest: Manifest) -> Iterator[str]:
 
 
 def about_cluster(manifests: Iterable[Manifest]) -> Iterator[str]:
-    """What the objects show that the starting cluster has, though they do not include it."""
-    has_drivers = has_claims = False
-    for obj in manifests:
-        if isinstance(obj, CSINode):
-            return
-        if isinstance(obj, Node):
-            has_drivers |= _DRIVER_IDS in obj.annotations
-        elif not has_claims:
-            has_claims = _has_claims(obj)
-    if has_drivers and has_claims:
+    """What shows only when the objects of the starting cluster are taken together."""
+    objects = list(manifests)
+    if (
+        any(isinstance(obj, Node) and _DRIVER_IDS in obj.annotations for obj in objects)
+        and not any(isinstance(obj, CSINode) for obj in objects)
+        and any(map(_has_claims, objects))
+    ):
         yield (
             "The nodes run storage drivers, but their CSINodes are not given, so any number of"
             " volumes can be attached to each. Add `kubectl get csinodes -o json`."
+        )
+    slices = [obj.spec for obj in objects if isinstance(obj, ResourceSlice) and not obj.is_pattern]
+    listed = Counter(
+        (spec.driver, spec.pool.name, spec.pool.generation, device.name)
+        for spec in slices
+        for device in spec.devices
+    )
+    for driver, pool, _, device in islice((key for key, n in listed.items() if n > 1), 1):
+        yield (
+            f"The pool {driver}/{pool} lists the device {device} twice. Kubernetes would allocate"
+            " nothing from such a pool; here it is one device."
         )
 
 

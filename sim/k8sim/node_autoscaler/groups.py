@@ -1,7 +1,8 @@
 """Node groups: each is one zone's part of a pool, as Cluster Autoscaler's FAQ advises."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from math import isclose
 
 from k8sim.devices.drivers import Fitting, node_names
 from k8sim.manifests import Bundle
@@ -17,6 +18,12 @@ from k8sim_events.wording import did_you_mean
 DEFAULT_BOOT = "3m"
 _ZONAL = ("zone", "zone-id")
 """How the labels end that name a zone, such as topology.ebs.csi.aws.com/zone."""
+_NAMING_LABELS = {
+    *("alpha.eksctl.io/instance-id", "alpha.eksctl.io/nodegroup-name", "lifecycle"),
+    *("eks.amazonaws.com/nodegroup", "k8s.amazonaws.com/eniConfig", "kops.k8s.io/instancegroup"),
+    *("agentpool", "kubernetes.azure.com/agentpool"),
+}
+"""Those that tell groups apart, and that the clouds' comparators pass over."""
 
 
 @dataclass(eq=False)
@@ -53,12 +60,28 @@ class Group:
             return None
 
     def is_like(self, other: "Group") -> bool:
-        """Whether their nodes differ only by zone. Upstream also allows for slight differences."""
-        ours, theirs = (
-            {k: v for k, v in each.template.labels.items() if not k.endswith((*_ZONAL, HOSTNAME))}
-            for each in (self, other)
+        """Whether their nodes are of one type. Mirrors IsCloudProviderNodeInfoSimilar."""
+        if self.pool == other.pool:
+            return True
+        ours, theirs = (_telling_labels(each.template) for each in (self, other))
+        rooms = [amounts(each.template.status.allocatable) for each in (self, other)]
+        return (
+            ours == theirs
+            and _close(self.capacity, other.capacity, lambda name: 0.015 * (name == "memory"))
+            and _close(rooms[0], rooms[1], lambda _: 0.05)
         )
-        return self.pool == other.pool or (self.capacity == other.capacity and ours == theirs)
+
+
+def _telling_labels(node: Node) -> dict[str, str]:
+    ignored = (*_ZONAL, HOSTNAME)
+    labels = node.labels.items()
+    return {k: v for k, v in labels if not k.endswith(ignored) and k not in _NAMING_LABELS}
+
+
+def _close(ours: Amounts, theirs: Amounts, tolerance: Callable[[str], float]) -> bool:
+    return ours.keys() == theirs.keys() and all(
+        isclose(amount, theirs[name], rel_tol=tolerance(name)) for name, amount in ours.items()
+    )
 
 
 def gpus(resources: Amounts) -> list[str]:

@@ -1,6 +1,9 @@
 """The claims that exist because a pod does: ephemeral volumes, and those that a dump left out."""
 
+from functools import cached_property
+
 from k8sim.api import Api, Refused
+from k8sim.controllers.retries import DEFAULT_BACK_OFF, Retries
 from k8sim.controllers.volumes import provisioning
 from k8sim.controllers.volumes.inventory import ClaimUsers, FreeVolumes, claim_ref
 from k8sim.engine import Simulation, WorkQueue
@@ -35,6 +38,10 @@ class PodClaims:
         sim.on(PodRemoved, self._pod_removed)
         sim.on(ObjectDeleted, self._claim_deleted, kind="PersistentVolumeClaim")
 
+    @cached_property
+    def _retries(self) -> Retries:
+        return Retries(self._sim, self._queue, DEFAULT_BACK_OFF)
+
     def _pod_created(self, event: PodCreated, pod: LivePod) -> None:
         if pod.shape.spec.volumes and claims_of(pod.name, pod.spec):
             self._queue.add(pod.ref, event.seq)
@@ -55,7 +62,9 @@ class PodClaims:
     def _sync(self, ref: str, cause: int) -> None:
         pod = self._state.pods.get(ref)
         if pod is None:
+            self._retries.forget(ref)
             return
+        refused = False
         # Only a dump's pod comes with a past, and to have one it must have had its volumes.
         was_placed = pod.bound_at is not None and (pod.phase != "Pending" or pod.bound_at < 0)
         for name, volume in claims_of(pod.name, pod.spec).items():
@@ -64,12 +73,17 @@ class PodClaims:
                 continue
             if "ephemeral" in volume and claim is None:
                 claim = self._create_ephemeral(pod, name, volume, cause)
+                refused |= claim is None
             elif "ephemeral" in volume and claim and not is_for(claim, pod):
                 self._blocked[claim.ref] = ref
             if was_placed:
                 claim = claim or self._assume_claim(pod, name, cause)
                 if not claim.spec.volume_name:
                     self.assume_volume(claim, cause)
+        if refused and not was_placed:
+            self._retries.failed(ref)
+        else:
+            self._retries.forget(ref)
 
     def _create_ephemeral(
         self, pod: LivePod, name: str, volume: Volume, cause: int
@@ -81,7 +95,8 @@ class PodClaims:
         try:
             self._api.create(PersistentVolumeClaim(metadata=meta, spec=template.spec), cause)
         except Refused as refusal:
-            self._sim.notice(f"The claim of {pod.ref} was refused, and is not retried: {refusal}")
+            why = str(refusal).partition(": ")[2]
+            self._sim.notice(f"Pods of {pod.workload or pod.ref} wait for a claim: {why}", cause)
         return self._state.get(PersistentVolumeClaim, pod.namespace, name)
 
     def _assume_claim(self, pod: LivePod, name: str, cause: int) -> PersistentVolumeClaim:

@@ -1,4 +1,4 @@
-"""What a storage driver would make for a claim. No driver runs, so its name is all we go by."""
+"""What a storage driver would make for a claim. No driver runs, so much goes by its name."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,11 @@ from zlib import crc32
 
 from k8sim.engine import Simulation
 from k8sim_events.facts.volumes import ClaimBound, VolumeProvisioned
+from k8sim_events.objects.csi import CSINode
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, LEGACY_ZONE, ZONE, Node
 from k8sim_events.objects.placement import NodeSelector, NodeSelectorTerm
+from k8sim_events.objects.redaction import redact_text
 from k8sim_events.objects.selectors import Requirement
 from k8sim_events.objects.storage import (
     CsiSource,
@@ -28,6 +30,16 @@ ASSUMED_CLASS = StorageClass(provisioner="k8sim/disk", volume_binding_mode="Wait
 
 _ON_THE_NODE = re.compile(r"local|host-?path|lvm|zfs")
 _ON_THE_NETWORK = re.compile(r"nfs|efs|file|smb|ceph|rbd|longhorn|gluster|portworx")
+# A class's parameters are redacted on load, so these are known by their digests.
+_IN_TWO_ZONES = {
+    ("replication-type", redact_text("regional-pd")),
+    ("type", redact_text("hyperdisk-balanced-high-availability")),
+}
+_IN_EVERY_ZONE = {
+    (key, redact_text(sku))
+    for key in ("skuname", "storageaccounttype")
+    for sku in ("Premium_ZRS", "StandardSSD_ZRS")
+}
 
 
 def class_of(claim: PersistentVolumeClaim, state: State) -> StorageClass | None:
@@ -86,16 +98,23 @@ def provision(
     keys = [
         r.key for term in storage_class.allowed_topologies for r in term.match_label_expressions
     ]
+    topology = _registered_topology(driver, node, sim.state) or topology
+    spare_zones: tuple[str, ...] = ()
     if _ON_THE_NODE.search(driver):
         spec.host_path, kind = HostSource(f"/volumes/{claim.name}"), "directories on any node"
         if waits_for_consumer(storage_class):
             keys, kind = [HOSTNAME], "directories that stay on one node"
     elif _ON_THE_NETWORK.search(driver) or "ReadWriteMany" in claim.spec.access_modes:
         spec.csi, kind = CsiSource(driver), "volumes that every zone can reach"
+    elif _asks_for(storage_class, _IN_EVERY_ZONE):
+        spec.csi, kind, keys, topology = CsiSource(driver), "zone-redundant disks", [], ()
+    elif _asks_for(storage_class, _IN_TWO_ZONES):
+        spec.csi, kind, keys, topology = CsiSource(driver), "disks in two zones", [ZONE], ()
+        spare_zones = _second_zone(storage_class, labels.get(ZONE), sim.state)
     else:
         spec.csi, kind = CsiSource(driver), "disks that stay in one zone"
         keys = keys or [ZONE if ZONE in labels else LEGACY_ZONE]
-    spec.node_affinity = _confined_to(labels, topology or keys)
+    spec.node_affinity = _confined_to(labels, topology or keys, spare_zones)
     if storage_class is not ASSUMED_CLASS and not topology:
         sim.notice(f"The provisioner {driver} is taken to make {kind}, at once.", cause)
     meta = ObjectMeta(claim.spec.volume_name or f"pvc-{claim.uid}")
@@ -104,6 +123,34 @@ def provision(
     sim.emit(claim.ref, ClaimBound(volume.name), made)
 
 
-def _confined_to(labels: Mapping[str, str], keys: Sequence[str]) -> VolumeNodeAffinity | None:
-    rules = tuple(Requirement(k, "In", (labels[k],)) for k in dict.fromkeys(keys) if k in labels)
+def _registered_topology(driver: str, node: Node | None, state: State) -> list[str]:
+    """The labels by which the node's CSINode says that the driver's volumes are confined."""
+    drivers = node and state.get(CSINode, "", node.name)
+    if not (node and drivers):
+        return []
+    keys = (
+        key for each in drivers.spec.drivers if each.name == driver for key in each.topology_keys
+    )
+    return [key for key in keys if key in node.labels]
+
+
+def _asks_for(storage_class: StorageClass, settings: set[tuple[str, str]]) -> bool:
+    given = storage_class.parameters.items()
+    return any((key.lower(), value) in settings for key, value in given)
+
+
+def _second_zone(storage_class: StorageClass, first: str | None, state: State) -> tuple[str, ...]:
+    allowed = allowed_nodes(storage_class)
+    for node in state.nodes.values():
+        zone = node.labels.get(ZONE)
+        if zone and zone != first and (allowed is None or allowed.matches(node.name, node.labels)):
+            return (zone,)
+    return ()
+
+
+def _confined_to(
+    labels: Mapping[str, str], keys: Sequence[str], others: tuple[str, ...]
+) -> VolumeNodeAffinity | None:
+    held = (key for key in dict.fromkeys(keys) if key in labels)
+    rules = tuple(Requirement(key, "In", (labels[key], *others)) for key in held)
     return VolumeNodeAffinity(NodeSelector((NodeSelectorTerm(rules),))) if rules else None

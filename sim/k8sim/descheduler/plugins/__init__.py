@@ -8,6 +8,7 @@ from k8sim.descheduler.plugins.duplicates import Duplicates
 from k8sim.descheduler.plugins.lifetime import Lifetime
 from k8sim.descheduler.plugins.node_affinity import NodeAffinity
 from k8sim.descheduler.plugins.node_taints import NodeTaints
+from k8sim.descheduler.plugins.restarts import Restarts
 from k8sim.descheduler.plugins.topology_spread import TopologySpread
 from k8sim.descheduler.plugins.utilization import HighUtilization, LowUtilization
 from k8sim.descheduler.strategy import Strategy
@@ -17,6 +18,7 @@ STRATEGIES: dict[type[policy.Args], type[Strategy[Any]]] = {
     policy.LowNodeUtilization: LowUtilization,
     policy.PodLifeTime: Lifetime,
     policy.RemoveDuplicates: Duplicates,
+    policy.RemovePodsHavingTooManyRestarts: Restarts,
     policy.RemovePodsViolatingInterPodAntiAffinity: AntiAffinity,
     policy.RemovePodsViolatingNodeAffinity: NodeAffinity,
     policy.RemovePodsViolatingNodeTaints: NodeTaints,

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from k8sim.descheduler.evictions import Evictions
 from k8sim.descheduler.evictor import Evictor
 from k8sim.descheduler.policy import PodLifeTime
-from k8sim.descheduler.strategy import Strategy
+from k8sim.descheduler.strategy import Strategy, counted_containers
 from k8sim.descheduler.survey import Survey
 from k8sim_events.durations import LONGEST, SECOND, format_duration
 from k8sim_events.state import LivePod
@@ -57,10 +57,9 @@ class Lifetime(Strategy[PodLifeTime]):
 
     def _states(self, pod: LivePod) -> set[str]:
         states = {pod.phase, pod.reason}
-        initial = {container.name for container in pod.spec.init_containers}
-        for name, record in pod.containers.items():
-            if not record.running and (self.args.including_init_containers or name not in initial):
+        for record in counted_containers(pod, self.args.including_init_containers):
+            if not record.running:
                 states.add(record.waiting_reason or record.exit_reason)
         if pod.phase == "Pending" and not pod.containers:
-            states.add("PodInitializing" if initial else "ContainerCreating")
+            states.add("PodInitializing" if pod.spec.init_containers else "ContainerCreating")
         return states
