@@ -52,7 +52,8 @@ def simulate(
     writer = Writer(Store(store), info, inputs.encode)
 
     def write_batch() -> None:
-        if len(events) >= BATCH and sim.now > 0:  # a bad starting cluster leaves no trace
+        # Not before the clock starts, so that a bad starting cluster leaves no trace.
+        if len(events) >= BATCH and sim.now >= 0 and not sim.settling:
             writer.write(events, sim.state)
             events.clear()
 
