@@ -13,7 +13,8 @@ Score: TypeAlias = Array | int
 """From 0 to 100 for each of the rows, or one number for them all."""
 
 ZERO, HUNDRED = np.array(0), np.array(100)
-"""On 500 nodes, an operation with one of these takes half the time that it takes with an int."""
+HALF, WHOLE, PERCENT = np.array(0.5), np.array(1.0), np.array(100.0)
+"""On 500 nodes, an operation with one of these takes half the time that it takes with a number."""
 
 
 def widened(array: Array, length: int, fill: int = 0) -> Array:
@@ -34,9 +35,10 @@ def lowest(values: Array) -> Any:
 def share_of_highest(values: Array) -> Score:
     """Scale so that the highest is 100. Mirrors DefaultNormalizeScore."""
     top = highest(values)
-    return values * 100 // top if top else 0
+    return values * HUNDRED // top if top else 0
 
 
 def rounded(values: Array) -> Array:
     """To whole numbers, halves upward as Go rounds them. For values that are not negative."""
-    return (values + 0.5).astype(np.int64)
+    whole: Array = (values + HALF).astype(np.int64)
+    return whole

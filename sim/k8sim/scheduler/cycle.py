@@ -1,5 +1,6 @@
 """One attempt to find a node for one pod. Mirrors schedulePod in schedule_one.go."""
 
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -43,8 +44,8 @@ class Cycle:
             if isinstance(score, np.ndarray):  # one score for all changes no ranking
                 score = score if weight == 1 else score * weight
                 total = score if total is None else total + score
-        best = rows if total is None else rows[total == highest(total)]
-        return best.item(int(self._ties.random() * len(best)))
+        best = range(len(rows)) if total is None else (total == highest(total)).nonzero()[0]
+        return rows.item(best[int(self._ties.random() * len(best))])
 
     def _find(self, pod: PodInfo, profile: Profile, compiled: Compiled) -> Rows:
         """The first feasible nodes from where the last search ended, as one worker finds them."""
@@ -61,10 +62,12 @@ class Cycle:
         # The search ends on meeting one more than it wants.
         examined = found.item(wanted) if len(found) > wanted else len(rows)
         self._start += examined
-        compiled.share_examined = examined / wanted if wanted else 1
+        # Reaching too far costs much less than a second try, and a spread rule's share swings.
+        compiled.share_examined = max(examined / (wanted or 1), 0.9 * compiled.share_examined)
         return rows[found[:wanted]]
 
 
+@lru_cache(16)
 def nodes_wanted(nodes: int, percentage: int) -> int:
     """Mirrors numFeasibleNodesToFind."""
     if nodes < _FEWEST_WANTED:

@@ -32,7 +32,7 @@ class Compiled:
         """The plugin's name, its scorer and its weight."""
         self.variants = variants
         self.share_examined = 1.0
-        """How many nodes were examined last time for each that was wanted."""
+        """How many nodes were examined of late for each that was wanted."""
 
 
 class Profile:

@@ -1,15 +1,20 @@
 """Pod affinity terms and spread selectors, in a form that can be compared and indexed."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from k8sim_events.objects.placement import Affinity, PodAffinityTerm
+import msgspec
+
+from k8sim_events.objects.placement import Affinity, PodAffinity, PodAffinityTerm
 from k8sim_events.objects.selectors import LabelSelector, Requirement
 
 NamespaceLabels: TypeAlias = Callable[[str], Mapping[str, str]]
 Role = Literal["requires", "repels", "prefers"]
 
 _NOTHING = (Requirement("", "In"),)
+_REQUIRED_ROLES: dict[int, Role] = {1: "requires", -1: "repels"}
+_encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(PodAffinity).decode
 
 
 class Scope(NamedTuple):
@@ -49,15 +54,19 @@ def terms_of(affinity: Affinity | None, namespace: str) -> dict[Term, int]:
     if affinity is None:
         return terms
     for rules, sign in ((affinity.pod_affinity, 1), (affinity.pod_anti_affinity, -1)):
-        if rules is None:
-            continue
-        for given in rules.required:
-            term = _term("requires" if sign > 0 else "repels", given, namespace)
-            terms[term] = terms.get(term, 0) + 1
-        for wish in rules.preferred:
-            term = _term("prefers", wish.pod_affinity_term, namespace)
-            terms[term] = terms.get(term, 0) + sign * wish.weight
+        for term, weight in _weighted(_encode(rules), sign, namespace) if rules else ():
+            terms[term] = terms.get(term, 0) + weight
     return terms
+
+
+@lru_cache(maxsize=4096)
+def _weighted(encoded: bytes, sign: int, namespace: str) -> list[tuple[Term, int]]:
+    """Forms that mix the same rules share their terms, which then compare by identity."""
+    rules, role = _decode(encoded), _REQUIRED_ROLES[sign]
+    return [(_term(role, given, namespace), 1) for given in rules.required] + [
+        (_term("prefers", wish.pod_affinity_term, namespace), sign * wish.weight)
+        for wish in rules.preferred
+    ]
 
 
 def _term(role: Role, given: PodAffinityTerm, namespace: str) -> Term:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from k8sim.scheduler.arrays import ZERO, Array, Rows, Score
+from k8sim.scheduler.arrays import HALF, PERCENT, WHOLE, ZERO, Array, Rows, Score
 from k8sim.scheduler.plugin import Plugin, Scorer
 from k8sim.scheduler.plugins.node_resources_fit import CPU_AND_MEMORY, WeightedResource
 from k8sim.scheduler.pods import PodInfo
@@ -47,12 +47,12 @@ class NodeResourcesBalancedAllocation(Plugin):
             deviation = _half_gap(*fractions)
         else:
             deviation = _deviation(np.array(fractions), np.array(offers) > 0)
-        score: Array = ((1.0 - deviation) * 100.0).astype(np.int64)
+        score: Array = ((WHOLE - deviation) * PERCENT).astype(np.int64)
         return score
 
 
 def _half_gap(first: Array, second: Array) -> Any:
-    return np.abs(first - second) * 0.5
+    return np.abs(first - second) * HALF
 
 
 def _deviation(fractions: Array, offered: Array) -> Any:

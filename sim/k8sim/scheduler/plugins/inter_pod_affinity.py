@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from k8sim.scheduler.arrays import Array, Mask, Rows, Score, highest, lowest
+from k8sim.scheduler.arrays import PERCENT, ZERO, Array, Mask, Rows, Score, highest, lowest
 from k8sim.scheduler.cache import Cache
 from k8sim.scheduler.census import DomainCounts
 from k8sim.scheduler.config import Percent
@@ -66,7 +66,7 @@ def _normalised(credits: list[tuple[DomainCounts, int]], rows: Rows) -> Score:
     least, most = lowest(raw), highest(raw)
     if least == most:
         return 0
-    score: Array = ((raw - least) / (most - least) * 100.0).astype(np.int64)
+    score: Array = ((raw - least) / (most - least) * PERCENT).astype(np.int64)
     return score
 
 
@@ -100,10 +100,14 @@ class _Required(Checklist):
         if self._friends:
             yield self._near_friends(rows), "node(s) didn't match pod affinity rules", False
         for counts in self._enemies:
-            yield counts.at(rows, trial) <= 0, "node(s) didn't match pod anti-affinity rules", True
+            yield (
+                counts.at(rows, trial) <= ZERO,
+                "node(s) didn't match pod anti-affinity rules",
+                True,
+            )
         for counts in self._cache.census.aimed_at(self._form, "repels"):
             reason = "node(s) didn't satisfy existing pods anti-affinity rules"
-            yield counts.at(rows, trial) <= 0, reason, True
+            yield counts.at(rows, trial) <= ZERO, reason, True
 
     def watches(self) -> Iterable[LabelSelector]:
         return [term.scope.selector for term in self._required + self._repelled]

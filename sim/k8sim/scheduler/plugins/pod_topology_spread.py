@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
-from k8sim.scheduler.arrays import Array, Mask, Rows, Score, highest, lowest, rounded
+from k8sim.scheduler.arrays import HUNDRED, Array, Mask, Rows, Score, highest, lowest, rounded
 from k8sim.scheduler.cache import Cache
 from k8sim.scheduler.columns import Column
 from k8sim.scheduler.plugin import Checklist, Filter, Plugin, Reads, Scorer
@@ -201,7 +201,9 @@ class _Soft:
             domains = len(rows)
             if not spread.by_node:
                 domains = int(np.count_nonzero(np.bincount(spread.domains[rows])))
-            part = spread.counts.at(rows) * math.log(domains + 2) + (spread.max_skew - 1)
+            part = spread.counts.at(rows) * math.log(domains + 2)
+            if spread.max_skew > 1:
+                part += spread.max_skew - 1
             if has_key is not None:
                 part *= has_key
             total = part if total is None else total + part
@@ -209,5 +211,5 @@ class _Soft:
         least, most = lowest(raw), highest(raw)
         if least == most:
             return 100
-        score: Score = (most + least - raw) * 100 // most
+        score: Score = (most + least - raw) * HUNDRED // most
         return score
