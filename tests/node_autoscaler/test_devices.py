@@ -1,6 +1,11 @@
 """Pods that claim devices get nodes, and give them back."""
 
+from random import Random
+
+import pytest
+
 from k8sim_events.facts.node_autoscaler import ScaleUpBlocked
+from k8sim_events.objects.devices import ResourceClaim
 from tests.devices.builders import GPU, OWN, TEMPLATE, claim, gpus, places, using
 from tests.node_autoscaler.builders import (
     growth,
@@ -12,7 +17,7 @@ from tests.node_autoscaler.builders import (
     scaled,
     serving,
 )
-from tests.support import deployment, events, node, workload
+from tests.support import deployment, events, node, state, workload
 
 
 def each_has(count):
@@ -76,3 +81,15 @@ def test_a_node_stays_if_its_pod_would_find_no_device_elsewhere():
     run = scaled([pool(min=1), pool("gpu"), *each_has(4), deployment("web", 1, **OWN)], until="1h")
     assert removals(run) == []
     assert any("fits on no node" in reason for reason in holdups(run, "scale-down"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_random_scaling_every_pod_has_a_device_of_its_own_and_few_are_spare(seed):
+    rng = Random(seed)
+    steps = [scale(f"{minute}m", rng.randint(1, 20)) for minute in range(1, 120, 13)]
+    run = scaled([pool("gpu"), *each_has(4), deployment("web", 0, **OWN)], *steps, until="4h")
+    claims = state(run).all(ResourceClaim)
+    held = {each.status.allocation.devices.results[0].id for each in claims}
+    assert len(held) == len(claims) == serving(run) == len(places(run))
+    lonely = [name for name in node_names(run) if places(run).count(name) < 2]
+    assert not lonely or 4 * (len(node_names(run)) - 1) < len(held)

@@ -1,10 +1,13 @@
 """Attach limits. The filter itself is held to recordings, in tests/conformance."""
 
+import gzip
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 import pytest
 
+import k8sim
 from k8sim_events.errors import InputError
 from k8sim_events.facts.pods import PodBound, PodUnschedulable
 from k8sim_events.facts.volumes import VolumeAttached, VolumeDetached
@@ -13,6 +16,7 @@ from tests.node_autoscaler.builders import growth, pool, removals, scaled
 from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds
 from tests.volumes.builders import EBS, claim, csi_driver, database, storage_class, using, volume
 
+LEFT_OUT = "csi_node_left_out.db.gz"
 FULL = "node(s) exceed max volume count"
 
 
@@ -132,6 +136,15 @@ def test_get_lists_what_the_nodes_have_published(cli, tmp_path):
     play([limited(1, 25)], store=tmp_path / "run.db")
     _, out, _ = cli("get", "csinodes", "--store", tmp_path / "run.db")
     assert out.split() == ["NAME", "DRIVERS", "AGE", "general-1", "1", "10m"]
+
+
+def test_a_run_stored_when_csi_nodes_were_left_out_still_forks_without_them(tmp_path):
+    """The store has a node with a limit of one disk, and a StatefulSet of two."""
+    store = tmp_path / "run.db"
+    store.write_bytes(gzip.decompress(Path(__file__).with_name(LEFT_OUT).read_bytes()))
+    fork = k8sim.open(store).fork("1m", ["scale sts/db --replicas=3"])
+    assert places(fork) == ["n1"] * 3
+    assert "CSINode is not simulated" in notices(fork)
 
 
 def misspelt():
