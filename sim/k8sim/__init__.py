@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from k8sim.load import Wave as Wave
     from k8sim.objectives import Objective as Objective
     from k8sim.objectives import Verdict as Verdict
+    from k8sim.pools.model import NodePool as NodePool
     from k8sim.replaying import replay as replay
     from k8sim.runs import Run as Run
     from k8sim.runs import open as open
     from k8sim.runs import run as run
     from k8sim.scenario.model import EachNode as EachNode
-    from k8sim.scenario.model import NodePool as NodePool
     from k8sim.scenario.model import Scenario as Scenario
     from k8sim.scenario.model import Step as Step
     from k8sim.studies.api import open_study as open_study
@@ -42,7 +42,8 @@ _EXPORTS = {
     "k8sim.kubelet": ["Behaviour"],
     "k8sim.runs": ["Run", "open", "run"],
     "k8sim.faults.model": ["Fail", "Fault"],
-    "k8sim.scenario.model": ["EachNode", "NodePool", "Scenario", "Step"],
+    "k8sim.scenario.model": ["EachNode", "Scenario", "Step"],
+    "k8sim.pools.model": ["NodePool"],
     "k8sim_events.analysis": ["Runs", "compare"],
     "k8sim.objectives": ["Objective", "Verdict"],
     "k8sim.audits": ["Audit", "Capacity", "audit", "capacity"],

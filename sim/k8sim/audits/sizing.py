@@ -11,10 +11,10 @@ from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
 from k8sim.audits.sizes import Capacity, Count
 from k8sim.engine.seeds import check_seed
-from k8sim.node_autoscaler.model import MOST_NODES
 from k8sim.parallel import workers as pool_of
+from k8sim.pools.model import MOST_NODES, NodePool
 from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
-from k8sim.scenario.model import NodePool, Scenario
+from k8sim.scenario.model import Scenario
 from k8sim.scenario.warm_up import warmed_up
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar

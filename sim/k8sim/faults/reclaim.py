@@ -10,7 +10,7 @@ from k8sim.faults.model import Fail
 from k8sim.faults.outages import Outages
 from k8sim.faults.targets import origin
 from k8sim.kubectl import CommandFailed, Kubectl
-from k8sim.scenario.pools import node_like
+from k8sim.pools.nodes import node_like
 from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeConditionChanged, ReclaimAnnounced

@@ -11,9 +11,9 @@ from k8sim.manifests import Bundle, convert
 from k8sim.manifests.embedded import embedded_document
 from k8sim.node_autoscaler.expanders import EXPANDERS, expander_names
 from k8sim.node_autoscaler.groups import DEFAULT_BOOT, Group, node_groups
-from k8sim.node_autoscaler.model import AutoscalerConfig, Scaling
+from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.part import Duration
-from k8sim.scenario.model import NodePool
+from k8sim.pools.model import NodePool, Scaling
 from k8sim_events.durations import SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 from k8sim_events.wording import did_you_mean

@@ -9,7 +9,7 @@ from k8sim.engine.distributions import draw
 from k8sim.faults import Faults
 from k8sim.faults.targets import origin
 from k8sim.node_autoscaler.groups import DEFAULT_BOOT, Group
-from k8sim.scenario.pools import node_like
+from k8sim.pools.nodes import node_like
 from k8sim_events.durations import LONGEST, parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.node_autoscaler import NodeRetired, ScaleUpRequested
@@ -122,5 +122,5 @@ def _spells(group: Group, *, silent: bool) -> list[tuple[int, int]]:
         if each.silent == silent and (not each.zones or group.zone in each.zones):
             start = parse_duration(each.at)
             end = LONGEST if each.duration is None else start + parse_duration(each.duration)
-            spells.append((start, end))
+            spells.append((start or -LONGEST, end))  # a warm-up has the stock of 0s
     return spells

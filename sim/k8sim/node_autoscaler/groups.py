@@ -6,9 +6,9 @@ from math import isclose
 
 from k8sim.devices.drivers import Fitting, node_names
 from k8sim.manifests import Bundle
-from k8sim.node_autoscaler.model import PRICE, Scaling, SelectedGroup
-from k8sim.scenario.model import NodePool
-from k8sim.scenario.pools import node_like, pool_node
+from k8sim.node_autoscaler.model import SelectedGroup
+from k8sim.pools.model import PRICE, NodePool, Scaling
+from k8sim.pools.nodes import node_like, pool_node
 from k8sim_events.errors import InputError, located
 from k8sim_events.objects.node import ATTACH_LIMITS, HOSTNAME, LIKE, ZONE, Node
 from k8sim_events.objects.quantity import Amounts, amounts

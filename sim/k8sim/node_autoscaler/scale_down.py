@@ -15,7 +15,7 @@ from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.node_autoscaler.observer import Observer, is_daemon
 from k8sim.node_autoscaler.planner import Candidate, Planner
 from k8sim.part import Duration
-from k8sim.scenario.pools import DELETION_CANDIDATE, TO_BE_DELETED
+from k8sim.pools.nodes import DELETION_CANDIDATE, TO_BE_DELETED
 from k8sim.scheduler import Scheduler
 from k8sim_events.durations import LONGEST, SECOND, parse_duration
 from k8sim_events.facts.node_autoscaler import ScaleDownFailed, ScaleDownStarted

@@ -11,9 +11,10 @@ from k8sim.node_autoscaler.devices import Devices
 from k8sim.node_autoscaler.expanders import Option, choose
 from k8sim.node_autoscaler.groups import Group
 from k8sim.node_autoscaler.health import BACKED_OFF, Health
-from k8sim.node_autoscaler.model import MOST_NODES, AutoscalerConfig
+from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.node_autoscaler.observer import Observer
 from k8sim.node_autoscaler.sketch import Sketch
+from k8sim.pools.model import MOST_NODES
 from k8sim.scheduler import Scheduler
 from k8sim_events.durations import LONGEST, SECOND, parse_duration
 from k8sim_events.errors import InputError

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from k8sim.api import Refused
 from k8sim.controllers.daemon_pods import belongs_on, daemon_template
 from k8sim.node_autoscaler.devices import Devices
-from k8sim.scenario.pools import node_like
+from k8sim.pools.nodes import node_like
 from k8sim.scheduler import PodInfo, Rows, Scheduler, WhatIf
 from k8sim.scheduler.filtering import Diagnosis
 from k8sim_events.objects.meta import ObjectMeta

@@ -7,7 +7,8 @@ import msgspec
 from k8sim.descheduler.policy import Policy
 from k8sim.load.model import ResolvedLoad
 from k8sim.manifests.bundle import Bundle
-from k8sim.scenario.model import NodePool, Scenario
+from k8sim.pools.model import NodePool
+from k8sim.scenario.model import Scenario
 from k8sim.scheduler import SchedulerConfig
 from k8sim.traces import TraceInput
 

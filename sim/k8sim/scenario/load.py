@@ -19,11 +19,11 @@ from k8sim.manifests.text import load_spelt
 from k8sim.manifests.timestamps import newest_timestamp
 from k8sim.manifests.unsimulated import about_cluster
 from k8sim.node_autoscaler.checks import check_autoscaler
-from k8sim.node_autoscaler.model import MOST_NODES
+from k8sim.pools.model import MOST_NODES, NodePool
+from k8sim.pools.nodes import check_pool, pool_node
 from k8sim.scenario.checks import check_faults, check_flags, check_timeline
 from k8sim.scenario.inputs import Inputs
-from k8sim.scenario.model import NodePool, Scenario
-from k8sim.scenario.pools import check_pool, pool_node
+from k8sim.scenario.model import Scenario
 from k8sim.scenario.spelling import interpret
 from k8sim.scheduler import SchedulerConfig, parse_config
 from k8sim_events.durations import parse_duration

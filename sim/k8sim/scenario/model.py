@@ -10,24 +10,10 @@ from k8sim.engine import Settings
 from k8sim.faults.model import Fail, Fault
 from k8sim.kubelet import Behaviour
 from k8sim.load.model import Load
-from k8sim.node_autoscaler.model import MOST_NODES, AutoscalerConfig, Scaling
+from k8sim.node_autoscaler.model import AutoscalerConfig
 from k8sim.objectives import Objective
 from k8sim.part import Duration, Part
 from k8sim.traces import Trace
-from k8sim_events.objects.quantity import ResourceList
-
-
-class NodePool(Scaling, kw_only=True):
-    """Nodes `<pool>-1`, `<pool>-2`, ..., dealt out over the zones in turn."""
-
-    pool: str = "node"
-    count: Annotated[int, msgspec.Meta(ge=0, le=MOST_NODES)]
-    size: ResourceList
-    """What each node has allocatable. `pods` is 110 unless given."""
-    zones: tuple[str, ...] = ()
-    labels: dict[str, str] = {}
-    taints: tuple[str | dict[str, str], ...] = ()
-    """As kubectl writes them, `key=value:NoSchedule`, or as a Node does."""
 
 
 class EachNode(Part, kw_only=True):

@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from k8sim.scenario.model import NodePool, Scenario
+from k8sim.pools.model import NodePool
+from k8sim.scenario.model import Scenario
 
 
 def scenario_schema() -> dict[str, Any]:

@@ -12,7 +12,7 @@ from k8sim.manifests import convert
 from k8sim.manifests.conversion import SEQUENCES, branch, describe, fields_of
 from k8sim.manifests.text import too_deep
 from k8sim.manifests.yaml_text import Spelt, resolve
-from k8sim.scenario.model import NodePool
+from k8sim.pools.model import NodePool
 from k8sim_events.errors import InputError
 from k8sim_events.objects.selectors import LabelSelector
 

@@ -8,8 +8,8 @@ from k8sim.api import Api, Refused
 from k8sim.api.restore import restore
 from k8sim.engine import Simulation
 from k8sim.faults.outages import Outages
-from k8sim.scenario.model import NodePool
-from k8sim.scenario.pools import pool_node
+from k8sim.pools.model import NodePool
+from k8sim.pools.nodes import pool_node
 from k8sim.traces.options import Trace
 from k8sim.traces.shaping import NodeChange
 from k8sim_events.durations import format_duration

@@ -1,20 +1,14 @@
 """The nodes of a pool."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from k8sim.manifests import convert
+from k8sim.pools.model import NodePool
 from k8sim_events.errors import InputError
 from k8sim_events.objects.meta import ObjectMeta
 from k8sim_events.objects.node import HOSTNAME, POOL, ZONE, Node, NodeSpec, NodeStatus
 from k8sim_events.objects.placement import Taint, parse_taint
 from k8sim_events.objects.quantity import amounts
-
-if TYPE_CHECKING:
-    from k8sim.scenario.model import NodePool
 
 TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
 DELETION_CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
