@@ -163,6 +163,7 @@ _FILTER_HOOKS: dict[str, Check | None] = {
     "rejections": lambda answer, *_: iter(list(answer)),
     "refusal": _reason,
     "watches": None,
+    "likeness": None,
     "pivots": None,
     "barring_label": None,
     "wakes": None,

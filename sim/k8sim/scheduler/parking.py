@@ -6,6 +6,7 @@ same are a cohort. What fails one of a cohort fails all, so each is one entry in
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
+from enum import Enum
 from heapq import heappop, heappush
 from itertools import count
 from zlib import crc32
@@ -32,6 +33,14 @@ _VACANT = 2**62
 _LONGEST_SCANNED = 4096
 
 
+class Alike(Enum):
+    """Who shares a cohort's obstacle on a node. The value names what they have in common."""
+
+    KIND = "kind"
+    NODE_RULES = "node_rules"
+    LIKENESS = "likeness"
+
+
 class Kind:
     def __init__(self, key: Hashable, number: int, pod: PodInfo, compiled: Compiled) -> None:
         self.key = key
@@ -47,8 +56,13 @@ class Kind:
         spec = pod.spec
         affinity = spec.affinity and spec.affinity.node_affinity
         rules = spec.scheduler_name, spec.node_selector, affinity, spec.tolerations
-        self.node_rules = int(digest(rules)[:15], 16)
+        self.node_rules = _number_for(rules)
         """Equal for kinds that the built-in filters which read only the Node cannot tell apart."""
+        filters = compiled.filters.by_plugin.items()
+        self.alike_to = {p: like for p, each in filters if (like := each.likeness(pod)) is not None}
+        named = [(type(plugin).__name__, like) for plugin, like in self.alike_to.items()]
+        self.likeness = _number_for((spec.scheduler_name, named)) if named else 0
+        """Equal for kinds that the plugins in `alike_to` cannot tell apart."""
         only = compiled.filters.only
         self.pin = _pin(only[0]) if only and len(only) == 1 else 0
 
@@ -86,7 +100,7 @@ class Lot:
         self._cohorts: list[Cohort | None] = []
         self._vacant: list[int] = []
         self._farthest_reach = CANNOT_PREEMPT
-        names = "tried", "kind", "node_rules", "pin", "priority", "reach"
+        names = "tried", "kind", "node_rules", "likeness", "pin", "priority", "reach"
         self._columns = {name: np.zeros(0, np.int64) for name in names}
         self._needs: dict[str, Array] = {}
         self._ranks: list[Array] = []
@@ -224,10 +238,12 @@ class Lot:
         reach = self._columns["reach"].item(cohort.slot)
         return any(pod.priority < reach for pod in self._cache.residents.on(row))
 
-    def without(self, slots: Array, kind: Kind, *, and_alike: bool = False) -> Array:
-        """`slots` less those of a kind, or less all that have its node rules."""
-        name, value = ("node_rules", kind.node_rules) if and_alike else ("kind", kind.number)
-        kept: Array = slots[self._columns[name][slots] != value]
+    def without(self, slots: Array, cohort: Cohort, alike: Alike) -> Array:
+        column, reach = self._columns[alike.value], self._columns["reach"]
+        others = column[slots] != column[cohort.slot]
+        if alike is Alike.LIKENESS:  # one of higher priority may clear the obstacle away
+            others |= reach[slots] > reach[cohort.slot]
+        kept: Array = slots[others]
         return kept
 
     def _slots(self, kind: Kind) -> Array:
@@ -255,7 +271,7 @@ class Lot:
         self._cohorts[slot] = cohort
         self._farthest_reach = max(self._farthest_reach, reach)
         columns["kind"][slot], columns["node_rules"][slot] = kind.number, kind.node_rules
-        columns["pin"][slot] = kind.pin
+        columns["likeness"][slot], columns["pin"][slot] = kind.likeness, kind.pin
         columns["priority"][slot], columns["reach"][slot] = priority, reach
         for name in needs:
             if name not in self._needs:
@@ -274,6 +290,10 @@ class Lot:
     def _note(self, slot: int) -> None:
         if self._index is not None and not self._index.note(slot):
             self._index = None
+
+
+def _number_for(value: object) -> int:
+    return int(digest(value)[:15], 16)
 
 
 def _unbar(kind: Kind) -> None:

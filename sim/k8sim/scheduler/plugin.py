@@ -93,6 +93,13 @@ class Filter:
         """The pods whose coming and going could change the verdict on other nodes than theirs."""
         return ()
 
+    def likeness(self, pod: PodInfo) -> Hashable:
+        """If it reads RESIDENTS: text and numbers, equal for pods that it keeps off the same nodes.
+
+        That must hold for as long as they are parked. None is like no other.
+        """
+        return None
+
     def pivots(self) -> Iterable[Rows] | None:
         """If it reads DOMAINS: groups of nodes, or None if it cannot tell.
 

@@ -7,7 +7,6 @@ whether that happens now or at the flush.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from enum import Enum, auto
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ import numpy as np
 
 from k8sim.engine import Simulation
 from k8sim.scheduler.cache import Cache
-from k8sim.scheduler.parking import CANNOT_PREEMPT, NEVER_BY_ROOM, Cohort, Kind, Lot
+from k8sim.scheduler.parking import CANNOT_PREEMPT, NEVER_BY_ROOM, Alike, Cohort, Kind, Lot
 from k8sim.scheduler.plugin import Filter, Plugin, Reads
 from k8sim.scheduler.plugins import is_built_in
 from k8sim.scheduler.pods import NOWHERE, PodInfo
@@ -33,11 +32,6 @@ _EASINGS = (NodeUncordoned, NodeUntainted, Relabelled)
 _FEW = 100
 """Up to this many parked pods are sometimes retried only to renew their messages."""
 _DOMAIN_CHANGES = (NodeJoined, NodeDeleted, Relabelled)
-
-
-class _Blocker(Enum):
-    NODE_RULES = auto()
-    OTHER = auto()
 
 
 class Change(NamedTuple):
@@ -236,10 +230,10 @@ class Wakeups:
                 self._defer(cohort.kind, opening.cause)
             if just_first:
                 slots, just_first = lot.with_room(row, opening.clock), False
-            slots = lot.without(slots, cohort.kind, and_alike=blocker is _Blocker.NODE_RULES)
+            slots = lot.without(slots, cohort, blocker or Alike.KIND)
 
-    def _blocker(self, cohort: Cohort, row: int) -> _Blocker | None:
-        """What keeps the pod off this node, if that is plain without an attempt."""
+    def _blocker(self, cohort: Cohort, row: int) -> Alike | None:
+        """If it is plain without an attempt that the pod cannot go here: who else cannot."""
         pod, profile, rows = cohort.head.pod, cohort.head.profile, np.array([row])
         for plugin, each in profile.compile(pod).filters.by_plugin.items():
             if each.reads > Reads.RESIDENTS or plugin is profile.fit:
@@ -248,10 +242,10 @@ class Wakeups:
             if passes is None or passes[0]:
                 continue
             if each.reads is Reads.NODE and is_built_in(type(plugin)):
-                return _Blocker.NODE_RULES
+                return Alike.NODE_RULES
             if each.reads is Reads.NODE or not self._lot.may_preempt(cohort, row):
-                return _Blocker.OTHER
-        return _Blocker.OTHER if self._bar(cohort, row) else None
+                return Alike.LIKENESS if plugin in cohort.kind.alike_to else Alike.KIND
+        return Alike.KIND if self._bar(cohort, row) else None
 
     def _bar(self, cohort: Cohort, row: int) -> bool:
         """If a rule that it waits on keeps it out of the node's whole domain, note that."""
