@@ -8,15 +8,17 @@ from random import Random
 import pytest
 
 import k8sim
+from k8sim.scheduler.plugins.node_volume_limits import NodeVolumeLimits
 from k8sim_events.errors import InputError
 from k8sim_events.facts.pods import PodBound, PodUnschedulable
 from k8sim_events.facts.volumes import VolumeAttached, VolumeDetached
 from tests.devices.builders import explained
 from tests.node_autoscaler.builders import growth, pool, removals, scaled
-from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds
+from tests.support import deployment, events, node, notices, obj, play, pod, pods, seconds, template
 from tests.volumes.builders import EBS, claim, csi_driver, database, storage_class, using, volume
 
 LEFT_OUT = "csi_node_left_out.db.gz"
+SCRATCH = [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": claim()["spec"]}}}]
 FULL = "node(s) exceed max volume count"
 
 
@@ -76,6 +78,25 @@ def test_explain_knows_that_a_victims_disk_would_stay_attached(managed, victims)
     new = pod("new", volumes=using("b"), priorityClassName="high")
     found = explained(host, high, csi_node("n1", 1), volume("a"), volume("b"), *bound, old, new)
     assert found.verdicts[0].victims == victims
+
+
+def test_waiting_pods_that_share_a_claim_take_one_freed_slot_together():
+    cluster = [limited(1, 1), storage_class(), *map(claim, "abc"), pod("a", volumes=using("a"))]
+    claims = {"first": "b", "other": "c", "second": "b"}
+    waiting = [pod(name, volumes=using(each)) for name, each in claims.items()]
+    run = play(cluster, ("10s", waiting), ("1m", "delete pod a"), until="2m")
+    assert [each.name for each in pods(run) if each.node] == ["first", "second"]
+
+
+def test_a_queue_for_slots_is_not_read_through_whenever_one_is_freed(monkeypatch):
+    asked, real = [], NodeVolumeLimits.filter
+    monkeypatch.setattr(NodeVolumeLimits, "filter", lambda *a: asked.append(1) or real(*a))
+    each = template("batch", sim={"run-for": "{mean: 1m}"}, restartPolicy="Never", volumes=SCRATCH)
+    spec = {"parallelism": 200, "completions": 200, "template": each}
+    job = obj("Job", "batch", "batch/v1", spec=spec)
+    run = play([limited(4, 2), storage_class(), job], until="2h")
+    assert len(events(run, PodBound)) == 200
+    assert len(asked) < 20 * 200
 
 
 def test_disks_that_were_there_before_the_limit_count_against_it():
@@ -171,8 +192,7 @@ def test_a_bad_limit_is_refused(given, complaint):
 def test_through_random_trouble_no_limit_is_passed_and_no_slot_is_left_idle(seed):
     rng = Random(seed)
     high = obj("PriorityClass", "high", "scheduling.k8s.io/v1", value=10)
-    scratch = [{"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": claim()["spec"]}}}]
-    urgent = deployment("urgent", 0, volumes=scratch, priorityClassName="high", startup=None)
+    urgent = deployment("urgent", 0, volumes=SCRATCH, priorityClassName="high", startup=None)
     actions = [
         lambda: {"kubectl": f"scale sts/db --replicas={rng.randint(0, 12)}"},
         lambda: {"kubectl": f"scale deployment/urgent --replicas={rng.randint(0, 6)}"},

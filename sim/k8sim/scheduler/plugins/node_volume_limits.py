@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from k8sim.controllers.volumes.disks import Disk, attached_disk, disks_of, inline_disks
-from k8sim.controllers.volumes.inventory import claim_refs
+from k8sim.controllers.volumes.inventory import ClaimUsers, claim_refs
 from k8sim.controllers.volumes.provisioning import ASSUMED_CLASS
 from k8sim.scheduler.arrays import Mask, Rows
 from k8sim.scheduler.nodes import Ledger
@@ -49,6 +49,7 @@ class NodeVolumeLimits(ClaimsPlugin):
         """By the claim's ref."""
         self._attached: dict[str, tuple[Disk, str]] = {}
         """By the volume's ref, with the node."""
+        self._claim_users = ClaimUsers(self.sim)
         on = self.sim.on
         on((ObjectCreated, ObjectDeleted, Reconfigured), self._limits_changed, kind="CSINode")
         on(NodeJoined, lambda _, node: self._post_all(node.name), once_there_is="CSINode")
@@ -80,9 +81,13 @@ class NodeVolumeLimits(ClaimsPlugin):
         return passes
 
     def likeness(self, pod: PodInfo) -> Hashable:
-        """Equal for pods that need as many slots. One that shares a volume is like no other."""
+        """Equal for pods that need as many slots. One that may share a volume is like no other."""
         disks = disks_of(pod.live, self.sim.state)
-        shares = any(disk in self._users for disk in disks)
+        shares = (
+            any(disk in self._users for disk in disks)
+            or any(inline_disks(pod.spec))
+            or any(len(self._claim_users.of(ref)) > 1 for ref in claim_refs(pod.live))
+        )
         return None if shares else tuple(sorted(disk.driver for disk in disks))
 
     def wakes(self, pod: PodInfo, event: Event, record: Any) -> bool:
