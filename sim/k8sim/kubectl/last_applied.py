@@ -5,8 +5,6 @@ Real kubectl keeps this in an annotation. Here that annotation never reaches the
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 import msgspec
@@ -75,7 +73,10 @@ def stated(document: Document) -> dict[str, Any]:
         body["spec"] = {key: value for key, value in body["spec"].items() if key in document.stated}
     for (*parents, key), value in document.defaults:
         with suppress(KeyError):  # a part that is wholly at its default
-            reduce(getitem, parents, body)[key] = value
+            part: Any = body
+            for parent in parents:
+                part = part[parent]
+            part[key] = value
     return body
 
 
