@@ -28,6 +28,7 @@ SHELLS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*forkpty")  # the child only starts the shell
 @pytest.mark.parametrize("shell", SHELLS)
 def test_tab_completes_commands_options_files_and_names(shell, tmp_path):
     if not shutil.which(shell):

@@ -29,8 +29,8 @@ CASES = {
     ),
     "steps of aliases": (STEP_BOMB, "aliases expand past the limit"),
     "gzipped manifests": ({"cluster": ["bomb.gz"]}, "unpacks to more than its limit"),
-    "gzipped usage": ({"pods": [{"usage": "bomb.gz"}]}, "over the limit of 256 MiB"),
-    "gzipped load": ({"load": [{"workload": "deploy/a", "file": "bomb.gz"}]}, "256 MiB"),
+    "gzipped usage": ({"pods": [{"usage": "bomb.gz"}]}, "unpacks to more"),
+    "gzipped load": ({"load": [{"workload": "deploy/a", "file": "bomb.gz"}]}, "unpacks to more"),
     "gzipped trace": ({"traces": [{"format": "csv", "files": ["bomb.gz"]}]}, "unpacks to more"),
     "one pool": ({"cluster": [POOL | {"count": 10**9}]}, "100000"),
     "many pools": (

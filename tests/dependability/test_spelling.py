@@ -144,7 +144,7 @@ def test_a_usage_file_may_be_as_a_spreadsheet_saves_it(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("at;cpu\n0s;1\n", "line 1: .* with commas between them; it has 'at;cpu'"),
+        ("at cpu\n0s 1\n", "line 1: .* with commas between them; it has 'at cpu'"),
         ("at,cpu,cpu\n0s,1,2\n", "line 1: the header must be"),
         ("at,cpu\n", "line 1: it has no rows"),
         ("at,cpu\n,1\n", "line 2: its time is missing"),

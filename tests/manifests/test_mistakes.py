@@ -96,7 +96,7 @@ def test_an_alias_bomb_is_refused():
 
 
 def test_aliases_cannot_nest_past_the_limit():
-    levels = [f"a{n + 1}: &a{n + 1} [*a{n}]" for n in range(1200)]
+    levels = [f"a{n + 1}: &a{n + 1} [*a{n}]" for n in range(101)]
     assert "nested deeper" in complaint("\n".join(["a0: &a0 x", *levels]))
 
 

@@ -38,10 +38,7 @@ def json_documents(data: bytes, source: str, on_duplicate: Callable[[str], objec
 
 
 def _yaml_documents(data: bytes, source: str, on_duplicate: Callable[[str], object]) -> list[Any]:
-    try:
-        return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
-    except RecursionError:  # by aliases of aliases
-        raise too_deep(source) from None
+    return [msgspec.json.encode(value) for value in parse_yaml(data, source, on_duplicate)]
 
 
 def _json_error(data: bytes, source: str, problem: str) -> InputError:

@@ -104,7 +104,9 @@ class _Builder:
         self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
         self._source = source
         self._on_duplicate = on_duplicate
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        """Each value, with how many values, characters and levels it has."""
+        self._deepest = 0
         self._values = self._characters = 0
         """Built so far, with aliases written out."""
         self._aliased_values = self._aliased_characters = 0
@@ -118,26 +120,35 @@ class _Builder:
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
         if kind is yaml.AliasEvent:
-            return self._alias(event)
+            return self._alias(event, depth)
         values, characters = self._values, self._characters
         self._values += 1
+        if event.anchor:
+            around, self._deepest = self._deepest, depth
         if kind is yaml.ScalarEvent:
             value = event.value
             self._characters += len(value)
             if (event.implicit[0] and not event.tag) or event.tag in _TYPED_TAGS:
                 value = self._resolve(value)
-        elif depth >= limits.DEPTH:
-            raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
         elif kind is yaml.MappingStartEvent:
+            self._reach(depth + 1, event)
             value = self._mapping(depth + 1)
         else:
+            self._reach(depth + 1, event)
             value = []
             while type(item := self._next()) is not yaml.SequenceEndEvent:
                 value.append(self._value(item, depth + 1))
         if event.anchor:
             size = self._values - values, self._characters - characters
-            self._anchors[event.anchor] = value, *size
+            self._anchors[event.anchor] = value, *size, self._deepest - depth
+            self._deepest = max(around, self._deepest)
         return value
+
+    def _reach(self, depth: int, event: Any) -> None:
+        if depth > self._deepest:
+            if depth > limits.DEPTH:
+                raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
+            self._deepest = depth
 
     def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
@@ -167,10 +178,11 @@ class _Builder:
             )
         return key.text if isinstance(key, Spelt) else str(key).lower()
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._error(event, "an alias has no anchor before it; quote text that has a `*`")
-        value, values, characters = self._anchors[event.anchor]
+        value, values, characters, levels = self._anchors[event.anchor]
+        self._reach(depth + levels, event)
         self._values += values
         self._characters += characters
         self._aliased_values += values
