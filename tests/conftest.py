@@ -1,5 +1,8 @@
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +19,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+class AbsentCel(ModuleType):
+    """Skips whichever test comes to evaluate a device selector."""
+
+    @property
+    def cel(self):
+        pytest.skip("no CEL runtime is published for this Python", allow_module_level=True)
+
+
+if sys.version_info >= (3, 15) and not find_spec("cel_expr_python"):
+    sys.modules["cel_expr_python"] = AbsentCel("cel_expr_python")
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 from random import Random
+from resource import RLIM_INFINITY
 
 import k8sim
 from k8sim_events.durations import HOUR
@@ -40,7 +41,7 @@ script()
 """
 
 
-def start(folder, store, largest_file=-1):
+def start(folder, store, largest_file=RLIM_INFINITY):
     """`k8sim run` in a process of its own, writing a batch every few thousand events."""
     scenario = Path(folder, "endless.json")
     if not scenario.exists():

@@ -5,14 +5,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 from k8sim.devices import values
-from k8sim_events.errors import InputError
+from k8sim_events.errors import RunStopped
 from k8sim_events.objects.devices import Attribute, Device
 
 try:
     from cel_expr_python import cel
     from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strings
 except ImportError:  # it is published for Python up to 3.14 only
-    raise InputError(
+    raise RunStopped(
         "device selectors need the package cel-expr-python; use Python 3.14 or earlier"
     ) from None
 
