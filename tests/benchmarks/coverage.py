@@ -64,7 +64,7 @@ def drawn():
         print(f"{name:20}", *(f"{coverage_when_stopping(name, *each):6.1%}" for each in stops))
 
 
-def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10), (2, 1, 100))):
+def simulated(studies, cases=((2, 30, 40), (2, 100, 10), (1, 100, 10), (2, 1, 40))):
     for needed, days, trials in cases:
         scenario, truth = pinned(3, 9, 1, days), k_of_n(needed, 3, 9, 1)
         rows = [
