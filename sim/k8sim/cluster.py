@@ -19,7 +19,7 @@ from k8sim.controllers.resource_claim import ResourceClaimController
 from k8sim.controllers.stateful_set import StatefulSetController
 from k8sim.controllers.taint_eviction import TaintEvictionController
 from k8sim.controllers.volumes import VolumeController
-from k8sim.devices.drivers import DeviceDrivers
+from k8sim.devices.drivers import NodeDrivers
 from k8sim.engine import Simulation
 from k8sim.faults import Faults
 from k8sim.gang import mention_idle_groups
@@ -56,7 +56,7 @@ class SimulatedCluster:
         self.inputs = inputs
         self.api = Api(sim)
         VolumeController(sim, self.api, assume_storage=bool(inputs.pools or inputs.traces))
-        DeviceDrivers(sim)
+        NodeDrivers(sim)
         self.kubelet = Kubelet(sim, inputs.scenario.pods, inputs.texts)
         loads = Loads(sim, self.kubelet, inputs.loads)
         self.autoscalers = HorizontalAutoscalerController(sim, self.kubelet, loads)
@@ -66,7 +66,7 @@ class SimulatedCluster:
             controller(sim, self.api)
         self.scheduler = Scheduler(sim, self.api, inputs.scheduler)
         mention_idle_groups(self.scheduler)
-        self.kubectl = Kubectl(sim, self.api, inputs.files)
+        self.kubectl = Kubectl(sim, self.api, inputs.files, inputs.cluster.documents)
         self.faults = Faults(sim, self.api, self.kubelet, self.kubectl)
         start_add_ons(self.scheduler, self.faults, inputs)
         self._populate: Callable[[Bundle], None] = partial(populate, sim, self.api)

@@ -70,7 +70,7 @@ class Fittings:
             self._originals.setdefault(node.name, {})[published.ref] = published.detached()
 
 
-class DeviceDrivers:
+class NodeDrivers:
     """A node owns what it publishes, so the garbage collector deletes that with it."""
 
     def __init__(self, sim: Simulation) -> None:
