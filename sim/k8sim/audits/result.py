@@ -101,13 +101,13 @@ class Audit(Printable):
 
     def plot(self) -> alt.TopLevelMixin:
         """Which fault takes which workload down, and for how long."""
-        from k8sim.report.plots.audit import chart
+        from k8sim.audits.plot import chart
 
         return chart(self)
 
     def report(self, path: str | os.PathLike[str] = "audit.html") -> Path:
         """Write one HTML page that opens offline."""
-        from k8sim.report.audit_page import audit_page
+        from k8sim.audits.page import audit_page
         from k8sim.report.page import save
 
         return save(audit_page(self), path)

@@ -24,7 +24,7 @@ from k8sim_events.views.text import Printable
 from k8sim_events.wording import some
 
 if TYPE_CHECKING:
-    from k8sim.report.plots.study import StudyPlots
+    from k8sim.studies.plots import StudyPlots
 
 
 class StaleWarning(UserWarning):
@@ -161,14 +161,14 @@ class Study(Printable):
     @property
     def plot(self) -> StudyPlots:
         """Altair charts, one call each: `study.plot.availability()`."""
-        from k8sim.report.plots.study import StudyPlots
+        from k8sim.studies.plots import StudyPlots
 
         return StudyPlots(self)
 
     def report(self, path: Location = "report.html") -> Path:
         """Write one HTML page that opens offline."""
         from k8sim.report.page import save
-        from k8sim.report.study_page import study_page
+        from k8sim.studies.page import study_page
 
         return save(study_page(self), path)
 
