@@ -79,6 +79,14 @@ def test_jobs_and_a_crash_loop():
     assert "... and 18 more, of which none failed" in str(brief)
 
 
+def test_a_warm_up_is_in_no_figure():
+    run = k8sim.run({"until": "10m5s", "warm-up": "20m", "cluster": CLUSTER})
+    summary = assert_same_summary(run)
+    assert summary["job_outcomes"] == {"completed": 10, "running": 1}
+    assert summary["workloads"][0]["down_seconds"] < 605
+    assert "10m5s simulated, after a warm-up of 20m" in str(run.summary())
+
+
 def test_a_replay():
     trace = {"format": "synthetic", "generate": {"tasks": 150, "nodes": 3, "load": 1.2}}
     faults = [{"fail": {"selector": "pool=synthetic"}, "mtbf": "1h", "mttr": "20m"}]

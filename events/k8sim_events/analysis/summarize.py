@@ -84,13 +84,15 @@ def summarize(run: Run, final: State, minimum: Minimum, most_jobs: int | None) -
     # Steps can outnumber all else that is told, and only one section needs them.
     steps = list(_steps(run, final, told, found.rollouts))
     told = [event for event in told if not isinstance(event, _OF_STEPS)]
+    loaded = next((event for event in told if isinstance(event, ClusterLoaded)), None)
     return Summary(
         run=info.id,
         name=info.name,
         seed=info.seed,
         seconds=info.end_us / SECOND,
         finished=info.finished,
-        loaded=next((event.summary for event in told if isinstance(event, ClusterLoaded)), ""),
+        loaded=loaded.summary if loaded else "",
+        warm_up_seconds=max(0, -loaded.time) / SECOND if loaded else 0,
         nodes=len(final.nodes),
         pods=len(final.pods),
         **asdict(found),

@@ -118,6 +118,7 @@ class Summary(Lined, msgspec.Struct):
     descheduled: list[Descheduling] = []
     job_outcomes: dict[str, int] = {}
     """How many Jobs ended in each way, listed or not."""
+    warm_up_seconds: float = 0
 
     def lines(self) -> Iterator[Line]:
         from k8sim_events.analysis.summary_text import lines

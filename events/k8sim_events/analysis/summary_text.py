@@ -15,6 +15,8 @@ from k8sim_events.wording import counted, some
 
 def lines(summary: Summary) -> Iterator[Line]:
     reach = _time(summary.seconds) + (" simulated" if summary.finished else ", and did not finish")
+    if summary.warm_up_seconds:
+        reach += f", after a warm-up of {_time(summary.warm_up_seconds)}"
     yield "heading", one_line(f"Run {summary.run} of {summary.name} (seed {summary.seed}): {reach}")
     if summary.loaded and not (summary.replay and summary.loaded == "nothing"):
         yield "plain", one_line(f"Loaded {summary.loaded}.")
