@@ -56,9 +56,9 @@ def test_the_starting_cluster_is_sized_for_its_load_whatever_the_policies():
 
 def test_it_doubles_on_its_grid_and_shrinks_five_minutes_after_its_last_high_advice():
     steps = load(("0s", 20), ("1d", 130), ("1d10m", 26))
-    run = play([NODE, web()], ("7s", [autoscaler()]), load=steps, until="2d")
+    run = play([], ("0s", [NODE, web()]), ("7s", [autoscaler()]), load=steps, until="2d")
     after_a_day = [(time - 86400, replicas) for time, replicas in rescales(run)]
-    assert after_a_day == [(7, 4), (22, 8), (37, 13), (592 + 300, 3)]
+    assert after_a_day == [(22, 4), (37, 8), (52, 13), (607 + 300, 3)]
 
 
 def test_each_rescale_goes_back_to_the_change_of_load_that_called_for_it():
@@ -85,7 +85,9 @@ def test_dead_pods_count_as_idle_so_the_survivors_burden_is_no_reason_to_scale()
 
 def test_a_rescale_for_lost_pods_goes_back_to_what_took_them():
     """Terminating pods are not counted at all, which takes the rest past the tolerance."""
-    sticky = workload("StatefulSet", "web", 4, cpu="200m", shutdown="25s")
+    sticky = workload(
+        "StatefulSet", "web", 4, cpu="200m", shutdown="55s", terminationGracePeriodSeconds=60
+    )
     cluster = [NODE, node("n2", cpu=64), sticky, autoscaler(kind="StatefulSet")]
     run = play(cluster, ("10m", "drain n2"), load=load(("0s", 43), workload="sts/web"), until="14m")
     (rescaled,) = events(run, AutoscalerRescaled)
@@ -126,14 +128,19 @@ def test_sleeping_changes_nothing_that_a_sync_every_period_would_do(syncs, seed)
         }
 
     behavior = {"behavior": {"scaleUp": rules(), "scaleDown": rules()}} if seed % 3 else {}
+    rps = {"metric": {"name": "rps"}, "target": {"type": "AverageValue", "averageValue": 10}}
+    custom = [{"type": "Pods", "pods": rps}], [{"type": "External", "external": rps}]
+    behavior["metrics"] = [[utilization(50)], *custom, [utilization(50)]][seed % 4]
+    flags = {"metric-resolution": rng.choice(["15s", "10s", "1m"])}
     pods = web(3, {"cpu": "400m"}, startup=rng.choice(["2s", "40s"]))
     cluster = [NODE, node("n2", cpu=64), pods, autoscaler(**behavior)]
     steps = load(*((f"{t}s", rng.randint(0, 120)) for t in sorted(rng.sample(range(2400), 8))))
+    steps[0] |= {"metrics": ["rps"], "metrics-window": rng.choice(["15s", "2m"])}
     outage = {"at": f"{rng.randrange(1800)}s", "fail": {"nodes": ["n2"], "for": "7m"}}
 
     def story():
         syncs.clear()
-        run = play(cluster, outage, load=steps, until="1h", seed=seed)
+        run = play(cluster, outage, load=steps, until="1h", seed=seed, flags=flags)
         told = events(run, AutoscalerAssessed)
         return [(e.time, e.current, e.desired, e.metrics, e.conditions) for e in told], len(syncs)
 

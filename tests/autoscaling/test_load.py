@@ -8,8 +8,9 @@ from k8sim.scenario.load import load_inputs
 from k8sim_events.durations import HOUR, MINUTE, SECOND
 from k8sim_events.errors import InputError
 from k8sim_events.facts.containers import ContainerExited, UsageChanged
+from k8sim_events.facts.pods import PodUnready
 from tests.autoscaling.builders import NODE, autoscaler, load, rescales, web
-from tests.support import events, node, play, pods, seconds
+from tests.support import events, node, notices, play, pods, seconds
 
 
 def cpu(run, at):
@@ -25,10 +26,23 @@ def steps(found):
     return [(time / SECOND, rate) for time, rate in zip(found.times, found.rates, strict=True)]
 
 
-def test_losing_pods_raises_the_usage_of_the_rest_until_they_are_back():
+def lose_half(**options):
     outage = {"at": "1m", "fail": {"nodes": ["n2"], "for": "2m"}}
-    steady = load(rate=60, idle={"cpu": "5m"})
-    run = play([NODE, node("n2", cpu=64), web(4)], outage, load=steady)
+    steady = load(rate=60, idle={"cpu": "5m"}, **options)
+    return play([NODE, node("n2", cpu=64), web(4)], outage, load=steady)
+
+
+def test_dead_pods_lose_their_share_until_they_are_noticed_and_then_the_rest_take_it():
+    run = lose_half()
+    usages = [cpu(run, at) for at in ("0s", "1m", "2m", "4m")]
+    assert usages == [[155] * 4, [155] * 2, [305] * 2, [155] * 4]
+    total, noticed = run.requests().row(0, named=True), seconds(run, PodUnready)[0]
+    assert total["unserved"] == pytest.approx(30 * (noticed - 60))
+    assert total["served_share"] == pytest.approx(run.availability()["success"].item())
+
+
+def test_with_retries_the_rest_take_the_load_at_once():
+    run = lose_half(retries=True)
     assert [cpu(run, at) for at in ("0s", "1m", "4m")] == [[155] * 4, [305] * 2, [155] * 4]
     assert run.requests()["unserved"].item() == 0
 
@@ -55,6 +69,7 @@ def test_without_a_limit_a_pod_is_held_by_its_capacity_or_its_node(options, serv
     run = play([node("n1", cpu=2), web()], load=load(rate=1000, **options))
     assert run.load()["served"].to_list() == [served]
     assert cpu(run, "1m") == [used] * 2
+    assert ("used more CPU than it has" in notices(run)) == (used == 2000)
 
 
 def test_with_no_pod_serving_nothing_is_served_from_the_workloads_creation_on():
@@ -66,7 +81,7 @@ def test_memory_that_follows_the_load_can_kill_the_survivors():
     cluster = [NODE, node("n2", cpu=64), web(2, {"memory": "100Mi"})]
     outage = {"at": "1m", "fail": {"nodes": ["n2"]}}
     run = play(cluster, outage, load=load(rate=120, cost={"memory": "1Mi"}), until="2m")
-    assert seconds(run, ContainerExited)[0] == 60
+    assert seconds(run, ContainerExited)[0] == seconds(run, PodUnready)[0] > 100
     assert {event.reason for event in events(run, ContainerExited)} == {"OOMKilled"}
 
 
@@ -78,11 +93,19 @@ def test_no_pod_runs_out_of_memory_while_the_starting_cluster_is_sized():
     assert seconds(play([NODE, web(1, {"memory": "100Mi"})], load=heavy), ContainerExited)[0] == 0
 
 
-def test_starting_many_pods_takes_a_few_usage_events_for_each():
-    grow = ("1m", "scale deployment web --replicas=100")
-    run = play([NODE, web()], grow, load=load(rate=1000))
-    assert cpu(run, "2m") == [100] * 100
-    assert len(events(run, UsageChanged)) < 4 * 100
+@pytest.mark.parametrize("replicas", [100, 800])
+def test_starting_many_pods_takes_a_bounded_number_of_usage_events_for_each(replicas):
+    grow = ("1m", f"scale deployment web --replicas={replicas}")
+    roomy = node("n1", cpu=640, memory="1Ti", room={"pods": "800"})
+    run = play([roomy, web()], grow, load=load(rate=100 * replicas))
+    assert cpu(run, "3m") == [1000] * replicas
+    assert len(events(run, UsageChanged)) < 25 * replicas
+
+
+def test_the_others_usage_falls_as_soon_as_a_pod_joins_them():
+    steps = [(f"{60 + 2 * n}s", f"scale deployment web --replicas={3 + n}") for n in range(2)]
+    run = play([NODE, web()], *steps, load=load(rate=120))
+    assert [cpu(run, at) for at in ("61s", "63s")] == [[400] * 3, [300] * 4]
 
 
 def test_a_run_can_be_forked_after_its_file_is_gone(tmp_path):
@@ -164,7 +187,7 @@ def test_the_azure_inference_traces_read_as_published(
     [
         ("", "it has no rows"),
         ("0,10\n60,20\n", "line 1: the header is missing"),
-        ("time;value\n0;10\n", "with a comma"),
+        ("time|value\n0|10\n", "with a comma"),
         ("time,a,b\n0,1,2\n", "say which of 'time', 'a', 'b' is the rate"),
         ("time,value\n0,1,200\n", "line 2: it has 3 cells"),
         ('time,value\n0,"1,200"\n', "'1,200' is not a number"),
@@ -190,11 +213,12 @@ def test_a_file_that_could_be_misread_is_refused(text, problem):
         ({"rate": 1, "workload": "web"}, "as deployment/NAME"),
         ({"rate": 1, "workload": "deployment/wbe"}, "never was a Deployment/default/wbe"),
         ({"rate": 1, "cost": {"cpu": "10ms"}}, "cost.cpu: '10ms' is not a quantity"),
+        ({"rate": 1, "metrics-window": "1m"}, "goes with `metrics`"),
         ({"rate": 1, "every": "1m"}, "goes with `arrivals`"),
         ({"rate": [{"at": "1m", "rate": 1}, {"at": "60s", "rate": 2}]}, "must come later"),
         ({"wave": {"low": 2, "high": 1}}, "swap them"),
         ({"wave": {"low": 1, "high": 2, "period": "365d", "step": "1s"}}, "1,000,000 steps"),
-        ({"file": "absent.csv"}, "cannot be read"),
+        ({"file": "absent.csv"}, "absent.csv: no such file"),
     ],
 )
 def test_a_mistake_in_a_load_is_named(options, problem):

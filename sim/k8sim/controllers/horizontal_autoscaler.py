@@ -12,11 +12,12 @@ from k8sim.api.errors import not_found
 from k8sim.controllers.horizontal_autoscaler_metrics import Calculator
 from k8sim.controllers.horizontal_autoscaler_pace import Pace
 from k8sim.controllers.horizontal_autoscaler_sync import Sync
-from k8sim.engine import Process, Simulation, WorkQueue
+from k8sim.engine import Simulation, WorkQueue
 from k8sim.kubelet import Kubelet
 from k8sim.load import Loads
+from k8sim.load.metrics_server import MetricsServer
 from k8sim.load.sharing import POD_CHANGES
-from k8sim_events.durations import parse_duration
+from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.facts import Event
 from k8sim_events.facts.autoscaling import LoadChanged
 from k8sim_events.facts.containers import ContainerRestarted, UsageChanged
@@ -69,6 +70,7 @@ class HorizontalAutoscalerController:
         self._sim = sim
         self._kubelet = kubelet
         self._loads = loads
+        self._metrics = MetricsServer(sim, loads)
         self._period = parse_duration(sim.settings.horizontal_pod_autoscaler_sync_period)
         self._window = parse_duration(
             sim.settings.horizontal_pod_autoscaler_downscale_stabilization
@@ -88,18 +90,18 @@ class HorizontalAutoscalerController:
         sim = self._sim
         self._loads.begin()
         for _ in range(_SETTLING_ROUNDS):
-            sim.run_through(0)
+            sim.run_through(sim.now)
             moved = False
             for item in self._tracked.values():
                 item.pace = Pace(self._window, instant=True)
                 moved |= self._sync(item).rescaled
             if not moved:
                 break
-        sim.run_through(0)
+        sim.run_through(sim.now)
         for ref, item in self._tracked.items():
             item.pace, item.advising = Pace(self._window), False
-            item.grid = -sim.fresh_stream(f"sync/{ref}").randrange(self._period)
-            self._sync_by(item, 0)
+            item.grid = sim.now - sim.fresh_stream(f"sync/{ref}").randrange(self._period)
+            self._sync_by(item, sim.now)
 
     def finish(self) -> None:
         """Name what autoscalers had no figures for, and the loads that found no workload."""
@@ -118,12 +120,9 @@ class HorizontalAutoscalerController:
                     "could scale up but not down. Give them in its load's `cost` or `metrics`."
                 )
 
-    def _reconcile(self, ref: str, _: int) -> Process:
+    def _reconcile(self, ref: str, _: int) -> None:
         item = self._tracked.get(ref)
-        balancer = item and self._loads.on(item.autoscaler.target_ref)
-        if balancer and balancer.catch_up():
-            yield self._sim.env.timeout(0)
-        if item is None or self._tracked.get(ref) is not item:
+        if item is None:
             return
         now = self._sim.now
         if item.advising:
@@ -154,11 +153,12 @@ class HorizontalAutoscalerController:
         return sync
 
     def _measure(self, item: _Tracked, sync: Sync, target: Scalable) -> list[int]:
-        """Returns the calculator's deadlines."""
+        """Returns the times from which the same cluster would read differently."""
         sim, autoscaler, current = self._sim, item.autoscaler, target.spec.replicas
         pods = sim.state.select_pods(target.spec.selector, target.namespace)
+        scrape = self._metrics.scrape()
         calculator = Calculator(
-            sim.state, sim.now, sim.settings, self._loads, target.ref, current, pods
+            scrape, sim.now, sim.settings, self._loads, target.ref, current, pods
         )
         fed = [self._is_fed(item, metric, calculator) for metric in autoscaler.spec.metrics]
         if not any(fed):
@@ -169,7 +169,9 @@ class HorizontalAutoscalerController:
             sync.refuse(current, "AmbiguousSelector", f"{problem}: [{names}]")
         else:
             sync.follow_metrics(calculator, fed)
-        return calculator.deadlines
+        return (
+            [*calculator.deadlines, scrape.next_time] if scrape.outdated else calculator.deadlines
+        )
 
     def _is_fed(self, item: _Tracked, metric: Metric, calculator: Calculator) -> bool:
         """A pod that uses what it requests only for want of a figure says nothing of its load."""
@@ -186,6 +188,12 @@ class HorizontalAutoscalerController:
             feeders = calculator.feeders(metric)
             for feeder in feeders:
                 self._interested[feeder.load.workload][ref] = None
+                if not feeder.load.metrics_window:
+                    self._sim.notice(
+                        f"The metric {name} is taken to be the rate over the last "
+                        f"{format_duration(feeder.window)}. Adapters often average over minutes, "
+                        "which slows an autoscaler; give its load a `metrics-window`."
+                    )
             fed = bool(feeders)
         self._unfed[ref, name] = self._unfed.get((ref, name), True) and not fed
         return fed

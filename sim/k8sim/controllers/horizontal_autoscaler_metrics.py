@@ -1,7 +1,4 @@
-"""How many replicas one metric calls for. Mirrors ReplicaCalculator in Kubernetes 1.34.
-
-Readings are of this instant, where a real metrics-server's are some 15 to 30 s old.
-"""
+"""How many replicas one metric calls for. Mirrors ReplicaCalculator in Kubernetes 1.34."""
 
 import math
 from collections.abc import Sequence
@@ -11,11 +8,11 @@ from typing import NamedTuple
 from k8sim.engine import Settings
 from k8sim.kubelet.meter import used_by_others
 from k8sim.load import Balancer, Loads
-from k8sim.load.sharing import RESOLUTION
+from k8sim.load.metrics_server import Sample, Scrape
 from k8sim_events.durations import parse_duration
 from k8sim_events.objects.autoscaling import Metric, MetricSource, MetricValue
 from k8sim_events.objects.quantity import amount, format_millis, millis
-from k8sim_events.state import LivePod, State
+from k8sim_events.state import LivePod
 
 _NO_READY_PODS = "did not receive metrics for targeted pods (pods might be unready)"
 
@@ -30,7 +27,7 @@ class Proposal(NamedTuple):
 
 
 class _Groups(NamedTuple):
-    ready: list[LivePod]
+    ready: list[tuple[LivePod, Sample]]
     unready: list[LivePod]
     missing: list[LivePod]
 
@@ -53,7 +50,7 @@ def describe(metric: Metric) -> str:
 class Calculator:
     """For one sync of one autoscaler."""
 
-    state: State
+    scrape: Scrape
     now: int
     settings: Settings
     loads: Loads
@@ -84,14 +81,16 @@ class Calculator:
         feeders = self.feeders(metric)
         if metric.type == "Pods":
             groups = self._grouped(cpu=False)
-            shares = {pod.ref: _in_millis(feeders[0].share_of(pod)) for pod in groups.ready}
+            shares = {
+                pod.ref: _in_millis(self.scrape.share(feeders[0], pod)) for pod, _ in groups.ready
+            }
             replicas, mean = self._by_mean(groups, shares, millis(source.target.average_value or 1))
             return Proposal(replicas, MetricValue(average_value=format_millis(mean)))
-        return self._by_total(source, _in_millis(sum(each.rate for each in feeders)))
+        return self._by_total(source, _in_millis(sum(map(self.scrape.rate, feeders))))
 
     def _by_resource(self, source: MetricSource) -> Proposal:
         groups, target = self._grouped(cpu=source.name == "cpu"), source.target
-        used = {pod.ref: _usage(pod, source) for pod in groups.ready}
+        used = {pod.ref: _usage(pod, sample, source) for pod, sample in groups.ready}
         if target.average_value is not None:
             replicas, mean = self._by_mean(groups, used, millis(target.average_value))
             binary = source.name == "memory" and str(target.average_value).endswith("i")
@@ -150,23 +149,24 @@ class Calculator:
         return 1 - tolerance <= ratio <= 1 + tolerance
 
     def _grouped(self, *, cpu: bool) -> _Groups:
-        """As groupPods. A pod on a node that cannot be reached has no metrics."""
+        """As groupPods."""
         groups = _Groups([], [], [])
         for pod in self.pods:
             if pod.terminating or pod.phase == "Failed":
                 continue
-            machine = self.state.machines.get(pod.node)
             if pod.phase == "Pending":
                 groups.unready.append(pod)
-            elif pod.finished or not (machine and machine.reachable):
+            elif (sample := self.scrape.sample(pod)) is None:
                 groups.missing.append(pod)
+            elif cpu and self._warming_up(pod, sample):
+                groups.unready.append(pod)
             else:
-                (groups.unready if cpu and self._warming_up(pod) else groups.ready).append(pod)
+                groups.ready.append((pod, sample))
         if not groups.ready:
             raise Unreadable(_NO_READY_PODS)
         return groups
 
-    def _warming_up(self, pod: LivePod) -> bool:
+    def _warming_up(self, pod: LivePod, sample: Sample) -> bool:
         started, settings = pod.bound_at or 0, self.settings
         changed = started if pod.ready_changed_at is None else pod.ready_changed_at
         grown = started + parse_duration(
@@ -175,9 +175,9 @@ class Calculator:
         if self.now >= grown:
             delay = parse_duration(settings.horizontal_pod_autoscaler_initial_readiness_delay)
             return not pod.ready and changed < started + delay
-        if pod.ready and self.now >= changed + RESOLUTION:
+        if pod.ready and sample.window_start >= changed:
             return False
-        self.deadlines.append(min(grown, changed + RESOLUTION) if pod.ready else grown)
+        self.deadlines.append(min(grown, self.scrape.next_time) if pod.ready else grown)
         return True
 
 
@@ -194,10 +194,10 @@ def _in_millis(rate: float) -> int:
     return math.ceil(round(rate * 1000, 6))
 
 
-def _usage(pod: LivePod, source: MetricSource) -> int:
+def _usage(pod: LivePod, sample: Sample, source: MetricSource) -> int:
     """In thousandths. The first container uses all but what the others request."""
     name, containers = source.name, pod.spec.lasting_containers
-    used = pod.current_usage.get(name, 0)
+    used = sample.usage.get(name, 0)
     if source.container == containers[0].name:
         used = max(0, used - used_by_others(pod.spec).get(name, 0))
     elif source.container:

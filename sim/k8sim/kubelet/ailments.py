@@ -10,6 +10,7 @@ from k8sim_events.facts.pods import PodStarted
 from k8sim_events.state import ContainerRecord, LivePod
 
 _LONGEST_START = 10 * MINUTE
+_SCRIPTS = {"sim/startup", "sim/answers-after", "sim/run-for"}
 _Kin: TypeAlias = tuple[str, ...]
 """A controller's uid, and the images of its pods."""
 
@@ -25,7 +26,7 @@ class Ailments:
         """Mark a dump's pod as broken, unless it is Ready or merely on its way up."""
         pod, waits = worker.pod, waiting(worker.pod)
         young = not waits and self._sim.now - (pod.bound_at or 0) < _LONGEST_START
-        scripted = "sim/startup" in pod.annotations or "sim/run-for" in pod.annotations
+        scripted = not _SCRIPTS.isdisjoint(pod.annotations)
         if pod.ready or scripted or (young and pod.phase == "Pending"):
             self._healthy.add(_kin(pod))
             return

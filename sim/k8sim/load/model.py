@@ -61,8 +61,12 @@ class Load(Part, kw_only=True):
     idle: Resources = {}
     capacity: Rate | None = None
     """The most requests a second that one pod serves."""
+    retries: bool = False
+    """Whether a request that is sent to a dead pod is then sent to a live one."""
     metrics: tuple[str, ...] = ()
     """The names under which autoscalers read the rate."""
+    metrics_window: Duration | None = None
+    """Over how long that rate is averaged; by default, from one scrape to the next."""
 
 
 class Curve(msgspec.Struct):
@@ -85,8 +89,8 @@ class Curve(msgspec.Struct):
     def read(self, now: int) -> tuple[float, int | None]:
         """The rate now, and how long until the next step; None if there is none."""
         repeats = self.period and len(self.times) > 1
-        time = now % self.period if repeats else now
-        passed = bisect_right(self.times, time)
+        time = now % self.period if repeats and now > 0 else now
+        passed = bisect_right(self.times, max(0, time))  # a warm-up has the rate of 0s
         if passed < len(self.times):
             return self.rates[passed - 1], self.times[passed] - time
         return self.rates[-1], self.period - time if repeats else None
@@ -103,3 +107,5 @@ class ResolvedLoad(msgspec.Struct):
     """With the same keys as `cost`."""
     capacity: float | None
     metrics: tuple[str, ...]
+    metrics_window: int = 0
+    retries: bool = False

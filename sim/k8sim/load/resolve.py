@@ -41,7 +41,14 @@ def resolve_loads(loads: Sequence[Load], read: ReadText) -> list[ResolvedLoad]:
             cost, idle = _amounts(load.cost, "cost"), _amounts(load.idle, "idle")
             none = dict.fromkeys(cost | idle, 0.0)
             resolved[ref] = ResolvedLoad(
-                ref, _curve(load, read), none | cost, none | idle, load.capacity, load.metrics
+                ref,
+                _curve(load, read),
+                none | cost,
+                none | idle,
+                load.capacity,
+                load.metrics,
+                _metrics_window(load),
+                load.retries,
             )
     return list(resolved.values())
 
@@ -66,6 +73,17 @@ def _amounts(given: Resources, key: str) -> dict[str, float]:
             if not 0 <= amounts[name] <= _LARGEST_AMOUNT:
                 raise InputError(f"{quantity} is negative, or more than any machine has")
     return amounts
+
+
+def _metrics_window(load: Load) -> int:
+    if load.metrics_window is None:
+        return 0
+    if not load.metrics:
+        raise InputError(
+            "`metrics-window` goes with `metrics`; for CPU and memory, set `metric-resolution` "
+            "under `flags`"
+        )
+    return _length(load.metrics_window, "metrics-window")
 
 
 def _curve(load: Load, read: ReadText) -> Curve:

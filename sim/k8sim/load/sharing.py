@@ -1,4 +1,4 @@
-"""Sharing each load evenly among its workload's serving pods."""
+"""Sharing each load evenly among the pods that its workload's clients take to be up."""
 
 import math
 from collections import Counter
@@ -8,7 +8,8 @@ from k8sim.engine import Simulation
 from k8sim.kubelet import Kubelet
 from k8sim.kubelet.meter import ceilings, used_by_others
 from k8sim.load.model import ResolvedLoad
-from k8sim_events.durations import SECOND
+from k8sim.load.series import Series
+from k8sim_events.durations import LONGEST, SECOND, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.facts import Event
 from k8sim_events.facts.autoscaling import LoadChanged, LoadShared
@@ -28,8 +29,6 @@ from k8sim_events.facts.workloads import WorkloadCreated
 from k8sim_events.objects.quantity import Amounts, amount
 from k8sim_events.state import LivePod
 
-RESOLUTION = 15 * SECOND
-"""metrics-server's, as its own manifest sets it."""
 POD_CHANGES = (
     PodStarted,
     ContainerRestarted,
@@ -42,35 +41,46 @@ POD_CHANGES = (
 )
 """All that can change whether a pod runs or serves."""
 _MOST_USAGE = 2**60
+_SLIGHT = 0.02
+_SOON, _LATER = SECOND, 15 * SECOND
 
 
 class Balancer:
     """One load. What is served is logged at once.
 
-    What the other pods use follows when one comes or goes, but only once in `RESOLUTION` or when
-    an autoscaler looks. Otherwise starting n pods would take n squared events.
+    When a pod comes or goes, what the others use follows at most once a second, or once in 15 s
+    while their share is within 2%. Otherwise starting n pods would take n squared events.
     """
 
-    def __init__(self, sim: Simulation, kubelet: Kubelet, load: ResolvedLoad, number: int) -> None:
+    def __init__(
+        self, sim: Simulation, kubelet: Kubelet, load: ResolvedLoad, number: int, resolution: int
+    ) -> None:
         self._sim = sim
         self._kubelet = kubelet
         self.load = load
         self.ref = f"Load/{number}"
-        self.rate = 0.0
         self.began = False
+        self.window = load.metrics_window or resolution
+        """Over which its rate is averaged, as a metric."""
+        self.rates = Series(sim, self.window + resolution, load.curve.read(0)[0])
+        self.shares = Series(sim, self.window + resolution, 0)
+        self._rate = 0.0
+        self._addressed: set[str] = set()
+        """The pods that are sent requests, of which some may be dead."""
         self._serving: dict[str, tuple[LivePod, float]] = {}
         """With the most that each can serve."""
         self._capacities: Counter[float] = Counter()
         self._touched: dict[str, LivePod] = {}
         self._due = False
         self._logged: tuple[float, float, int] | None = None
-        self._stale_since: int | None = None
-        """The event after which the serving pods' usage is out of date."""
-        self._spread_at = -RESOLUTION
+        self._spread_share = 0.0
+        self._spread_at = -LONGEST
+        self._spread_due: int | None = None
 
-    def share_of(self, pod: LivePod) -> float:
-        """The requests a second that it is sent."""
-        return self.rate / len(self._serving) if pod.ref in self._serving else 0
+    @property
+    def _share(self) -> float:
+        """The requests a second that each pod is sent."""
+        return self._rate / len(self._addressed) if self._addressed else 0
 
     def follow(self) -> None:
         """Take the curve's present step, and wait for the next."""
@@ -78,59 +88,62 @@ class Balancer:
         rate, holds_for = self.load.curve.read(sim.now)
         if holds_for is not None:
             sim.after_anyway(holds_for, self.follow)
-        if rate != self.rate or not self.began:
-            self.rate, self.began = rate, True
-            self._spread_at = -RESOLUTION
+        if rate != self._rate or not self.began:
+            self._rate, self.began = rate, True
+            self.rates.set(rate)
+            self._spread_at = -LONGEST
             self._account(sim.emit(self.ref, LoadChanged(self.load.workload, rate), None))
 
     def pod_changed(self, pod: LivePod, cause: int) -> None:
+        self._addressed.discard(pod.ref)
         if known := self._serving.pop(pod.ref, None):
             self._capacities -= {known[1]: 1}
-        if pod.serving and pod.workload == self.load.workload:
-            capacity = self._capacity(pod)
-            self._serving[pod.ref] = pod, capacity
-            self._capacities[capacity] += 1
+        if pod.workload == self.load.workload:
+            if pod.serving or (pod.ready and pod.active and not self.load.retries):
+                self._addressed.add(pod.ref)
+            if pod.serving:
+                capacity = self._capacity(pod)
+                self._serving[pod.ref] = pod, capacity
+                self._capacities[capacity] += 1
         self._touched[pod.ref] = pod
         if self.began and not self._due:
             self._due = True
             self._sim.after_anyway(0, self._account, cause)
 
-    def catch_up(self) -> bool:
-        """Bring every pod's usage up to date. If that was needed, it follows in this instant."""
-        cause, self._stale_since = self._stale_since, None
-        if cause is not None:
-            self._spread_at = self._sim.now
-            for pod, _ in self._serving.values():
-                self._impose(pod, cause)
-        return cause is not None
-
-    def lift_memory_cap(self, cause: int) -> None:
-        self._stale_since, self._spread_at = cause, -RESOLUTION
-        self._sim.after_anyway(0, self.catch_up)
+    def spread(self, cause: int) -> None:
+        """Bring every serving pod's usage up to date."""
+        self._spread_share, self._spread_at, self._spread_due = self._share, self._sim.now, None
+        for pod, _ in self._serving.values():
+            self._impose(pod, cause)
 
     def _account(self, cause: int) -> None:
-        sim, pods = self._sim, len(self._serving)
+        sim, pods, share = self._sim, len(self._serving), self._share
         self._due = False
-        share = self.rate / pods if pods else 0
+        self.shares.set(share)
         short = sum(max(0, share - most) * count for most, count in self._capacities.items())
-        figures = self.rate, self.rate - round(short, 9) if pods else 0.0, pods
+        short += share * (len(self._addressed) - pods)
+        figures = self._rate, self._rate - round(short, 9) if pods else 0.0, pods
         if figures != self._logged:
             self._logged = figures
             cause = sim.emit(self.ref, LoadShared(self.load.workload, *figures), cause)
-            wait = 0 if sim.settling else self._spread_at + RESOLUTION - sim.now
-            if wait > 0 and self._stale_since is None:
-                sim.after_anyway(wait, self._catch_up_if_due)
-            self._stale_since = self._stale_since or cause
-            if wait <= 0:
-                self._stale_since = cause
-                self.catch_up()
+        if share != self._spread_share or self._spread_due is not None:
+            slight = math.isclose(share, self._spread_share, rel_tol=_SLIGHT)
+            self._spread_by(self._spread_at + (_LATER if slight else _SOON), cause)
         touched, self._touched = self._touched, {}
         for pod in touched.values():
             self._impose(pod, cause)
 
-    def _catch_up_if_due(self) -> None:
-        if self._sim.now >= self._spread_at + RESOLUTION:
-            self.catch_up()
+    def _spread_by(self, time: int, cause: int) -> None:
+        sim = self._sim
+        if sim.settling or time <= sim.now:
+            self.spread(cause)
+        elif self._spread_due is None or time < self._spread_due:
+            self._spread_due = time
+            sim.after_anyway(time - sim.now, self._spread_if_due, cause)
+
+    def _spread_if_due(self, cause: int) -> None:
+        if self._spread_due == self._sim.now:
+            self.spread(cause)
 
     def _capacity(self, pod: LivePod) -> float:
         load = self.load
@@ -152,7 +165,8 @@ class Balancer:
 
     def _usage(self, pod: LivePod) -> Amounts:
         load, others = self.load, used_by_others(pod.spec)
-        taken = min(self.share_of(pod), math.inf if load.capacity is None else load.capacity)
+        share = self._share if pod.ref in self._serving else 0
+        taken = min(share, math.inf if load.capacity is None else load.capacity)
         usage = {
             name: others.get(name, 0)
             + min(_MOST_USAGE, math.ceil(round(load.idle[name] + taken * cost, 6)))
@@ -170,8 +184,9 @@ class Loads:
 
     def __init__(self, sim: Simulation, kubelet: Kubelet, loads: Sequence[ResolvedLoad]) -> None:
         self._sim = sim
+        self.resolution = parse_duration(sim.settings.metric_resolution)
         self._balancers = {
-            load.workload: Balancer(sim, kubelet, load, number)
+            load.workload: Balancer(sim, kubelet, load, number, self.resolution)
             for number, load in enumerate(loads, 1)
         }
         self._members: dict[str, Balancer] = {}
@@ -184,6 +199,9 @@ class Loads:
             sim.on(OwnerChanged, self._pod_changed, "Pod")
             sim.on(WorkloadCreated, self._workload_created)
             sim.on(ClockStarted, self._clock_started)
+
+    def __bool__(self) -> bool:
+        return bool(self._balancers)
 
     def on(self, workload: str) -> Balancer | None:
         return self._balancers.get(workload)
@@ -216,8 +234,8 @@ class Loads:
 
     def _clock_started(self, event: ClockStarted, _: object) -> None:
         for balancer in self._balancers.values():
-            if "memory" in balancer.load.cost:
-                balancer.lift_memory_cap(event.seq)
+            if "memory" in balancer.load.cost:  # which was capped while the cluster settled
+                self._sim.after_anyway(0, balancer.spread, event.seq)
 
     def _pod_changed(self, event: Event, pod: LivePod) -> None:
         former, present = self._members.pop(pod.ref, None), self.on(pod.workload)

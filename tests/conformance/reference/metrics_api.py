@@ -1,8 +1,8 @@
 """A stand-in for metrics-server and a metrics adapter, which feeds the real autoscaler.
 
-It plays a scenario's `load:` (constants and steps only): the requests are shared evenly among the
-Ready pods on powered nodes that carry the label `app: <workload's name>`. A reading is of this
-instant. A pod that is not running, or whose node is off, has none.
+It looks at the stand-in application every few seconds, and answers as of its latest scrape. As with
+metrics-server, CPU is the mean since the scrape before, memory is the last value, and a pod needs
+two scrapes, or one that finds it at least 10 s old.
 """
 
 from __future__ import annotations
@@ -11,34 +11,56 @@ import json
 import math
 import ssl
 import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from tests.conformance.reference.application import UNITS, Second, Work, app_of, play_second
 from tests.conformance.reference.controlplane import ControlPlane, Json
-from tests.conformance.reference.kubelet import Kubelets, background, now, seconds
-from tests.conformance.reference.observe import pod_state
+from tests.conformance.reference.kubelet import Kubelets, background, seconds
 
 RESOURCE, CUSTOM, EXTERNAL = (
     "metrics.k8s.io/v1beta1",
     "custom.metrics.k8s.io/v1beta2",
     "external.metrics.k8s.io/v1beta1",
 )
-UNITS = {"cpu": "m", "memory": "Mi"}  # the only ones that these scenarios may use
-WINDOW = "15s"  # the resolution in metrics-server's own manifest
+YOUNGEST_S = 10
+# A mean would show each pod's every delay, and no two plays would agree. So pods are looked at late
+# in each slot, and count for all of it. Scenarios must start and stop them on these slots.
+SLOT_S, LOOK_AT_S = 5, 4.7
 
 
 class MetricsApi:
     """Serves on loopback, and registers itself with the control plane that it is given."""
 
-    def __init__(self, plane: ControlPlane, kubelets: Kubelets, loads: list[Json]) -> None:
-        self.start = math.inf
+    def __init__(self, plane: ControlPlane, kubelets: Kubelets, scenario: Json) -> None:
         self._kubelets = kubelets
-        self._loads = {load["workload"].partition("/")[2]: load for load in loads}
+        self._loads = {app_of(load): load for load in scenario["load"]}
+        self._resolution = int(seconds(scenario.get("flags", {}).get("metric-resolution", "15s")))
+        self._seen: list[dict[str, Second]] = []
+        self._start = 0.0
+        self._closed = False
         self._server = _serve(self, plane)
         _register(plane, self._server.server_port)
 
+    def start(self) -> None:
+        """The scenario's clock, and the scrapes, count from now."""
+        self._start = time.time()
+        background(self._look)
+
+    def _look(self) -> None:
+        while not self._closed:
+            first = len(self._seen)
+            time.sleep(max(0, self._start + first + LOOK_AT_S - time.time()))
+            self._seen += [
+                {app: play_second(self._kubelets, load, n) for app, load in self._loads.items()}
+                for n in range(first, first + SLOT_S)
+            ]
+
     def close(self) -> None:
+        self._closed = True
         self._server.shutdown()
         self._server.server_close()
 
@@ -53,79 +75,61 @@ class MetricsApi:
             resource = {"name": "pods", "namespaced": True, "kind": "Metric", "verbs": ["get"]}
             listed = {"groupVersion": version, "resources": [resource]}
             return {"apiVersion": "v1", "kind": "APIResourceList", **listed}
+        scraped = len(self._seen) // self._resolution * self._resolution
+        stamp = datetime.fromtimestamp(self._start + scraped, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         if version == RESOURCE:
-            items = [self._usage(pod, share) for pod, share in self._shares(app)]
+            spells = self._spells(app, scraped, self._resolution)
+            items = [{"timestamp": stamp, **_usage(spell)} for spell in spells]
             return {"apiVersion": version, "kind": "PodMetricsList", "items": items}
         name = path[-1]
         owner = next((a for a, load in self._loads.items() if name in load.get("metrics", [])), "")
-        if not owner:
+        if not (owner and scraped):
             return None
+        window = int(seconds(self._loads[owner].get("metrics-window", ""))) or self._resolution
+
+        def mean(rates: list[Fraction]) -> Json:
+            return {"timestamp": stamp, "value": f"{math.ceil(sum(rates) * 1000 / window)}m"}
+
+        whole = mean([self._seen[max(0, scraped - n - 1)][owner].rate for n in range(window)])
         if version == EXTERNAL:
-            items = [{"metricName": name, **_value(self._rate(owner))}]
+            items = [{"metricName": name, **whole}]
             return {"apiVersion": version, "kind": "ExternalMetricValueList", "items": items}
-        values = (
-            [(pod["metadata"]["name"], share) for pod, share in self._shares(app)]
-            if path[-2] == "*"
-            else [(path[-2], self._rate(owner))]
-        )
+        values = {path[-2]: whole}
+        if path[-2] == "*":
+            values = {
+                spell[0].pod["metadata"]["name"]: mean([work.requests for work in spell])
+                for spell in self._spells(app, scraped, window)
+            }
         items = [
-            {"describedObject": {"name": of}, "metric": {"name": name}, **_value(value)}
-            for of, value in values
+            {"describedObject": {"name": of}, "metric": {"name": name}, **value}
+            for of, value in values.items()
         ]
         return {"apiVersion": version, "kind": "MetricValueList", "items": items}
 
-    def _rate(self, app: str) -> Fraction:
-        rate, elapsed = self._loads[app]["rate"], max(0, time.monotonic() - self.start)
-        if isinstance(rate, list):
-            rate = [step["rate"] for step in rate if seconds(step["at"]) <= elapsed][-1]
-        return Fraction(rate)
+    def _spells(self, app: str, scraped: int, window: int) -> Iterator[list[Work]]:
+        """For each pod that has a sample, its seconds in the window before the scrape."""
+        seen = [second[app].pods for second in self._seen[max(0, scraped - window) : scraped]]
+        for uid in seen[-1] if seen else ():
+            spell = [pods[uid] for pods in seen if uid in pods]
+            if len(spell) >= YOUNGEST_S:
+                yield spell
 
-    def _shares(self, app: str) -> list[tuple[Json, Fraction]]:
-        running = [
-            pod
-            for pod in list(self._kubelets.pods.values())
-            if pod["metadata"]["labels"]["app"] == app
-            and pod["status"]["phase"] == "Running"
-            and self._kubelets.powered(pod["spec"]["nodeName"])
-        ]
-        serving = [pod for pod in running if pod_state(pod) == "ready"]
-        return [
-            (pod, self._rate(app) / len(serving) if pod in serving else Fraction())
-            for pod in running
-        ]
 
-    def _usage(self, pod: Json, share: Fraction) -> Json:
-        """The first container does the work, up to its limit. The others use their requests."""
-        load = self._loads[pod["metadata"]["labels"]["app"]]
-        cost, idle = load.get("cost", {}), load.get("idle", {})
-        containers = [
-            {"name": c["name"], "usage": {"cpu": "0", "memory": "0"} | _given(c, "requests")}
-            for c in pod["spec"]["containers"]
-        ]
-        limits = _given(pod["spec"]["containers"][0], "limits")
-        for name in cost | idle:
-            used = math.ceil(_number(idle, name) + share * _number(cost, name))
-            used = min(used, _number(limits, name) or used)
-            containers[0]["usage"][name] = f"{used}{UNITS[name]}"
-        metadata = {key: pod["metadata"][key] for key in ("name", "namespace")}
-        return {
-            "metadata": metadata,
-            "timestamp": now(),
-            "window": WINDOW,
-            "containers": containers,
+def _usage(spell: list[Work]) -> Json:
+    """All but the first container use their requests."""
+    pod, usage = spell[-1].pod, dict(spell[-1].usage)
+    if "cpu" in usage:
+        usage["cpu"] = math.ceil(Fraction(sum(work.usage["cpu"] for work in spell), len(spell)))
+    containers = [
+        {
+            "name": each["name"],
+            "usage": {"cpu": "0", "memory": "0"} | each["resources"].get("requests", {}),
         }
-
-
-def _given(container: Json, what: str) -> Json:
-    return dict(container["resources"].get(what, {}))
-
-
-def _number(quantities: Json, name: str) -> int:
-    return int(quantities.get(name, "0").removesuffix(UNITS[name]))
-
-
-def _value(rate: Fraction) -> Json:
-    return {"timestamp": now(), "value": f"{math.ceil(rate * 1000)}m"}
+        for each in pod["spec"]["containers"]
+    ]
+    containers[0]["usage"] |= {name: f"{used}{UNITS[name]}" for name, used in usage.items()}
+    metadata = {key: pod["metadata"][key] for key in ("name", "namespace")}
+    return {"metadata": metadata, "window": f"{len(spell)}s", "containers": containers}
 
 
 def _serve(api: MetricsApi, plane: ControlPlane) -> ThreadingHTTPServer:

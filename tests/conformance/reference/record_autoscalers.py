@@ -86,7 +86,8 @@ def main() -> None:
 
         plane.start_scheduler()
         manager = plane.start_controller_manager()
-        metrics = MetricsApi(plane, Kubelets(plane), loads)
+        metrics = MetricsApi(plane, Kubelets(plane), {"load": loads})
+        metrics.start()
         kubectl("create", "-f", str(FOLDERS[0] / "cluster.yaml"))
         for name, wait in (("app.yaml", 25), ("autoscalers.yaml", 25)):
             kubectl("create", *(f"--filename={folder / name}" for folder in FOLDERS))

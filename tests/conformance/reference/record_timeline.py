@@ -42,7 +42,7 @@ def play(folder: Path, group_by: str | None) -> Samples:
         subprocess.run(plane.kubectl("api-resources"), check=True, capture_output=True)
         kubelets = Kubelets(plane)
         if "load" in scenario:
-            metrics = MetricsApi(plane, kubelets, scenario["load"])
+            metrics = MetricsApi(plane, kubelets, scenario)
         time.sleep(8)
         others: dict[str, Json] = {}
 
@@ -78,7 +78,7 @@ def play(folder: Path, group_by: str | None) -> Samples:
             background(lambda kind=kind: mirror(kind))
         start = time.monotonic()
         if metrics:
-            metrics.start = start
+            metrics.start()
         for step in scenario["timeline"]:
             background(lambda step=step: perform(step), seconds(step["at"]))
         samples = []

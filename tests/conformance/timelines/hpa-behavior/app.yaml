@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: most}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: least}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -44,7 +44,7 @@ spec:
   template:
     metadata:
       labels: {app: never}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -62,7 +62,7 @@ spec:
   template:
     metadata:
       labels: {app: gaps}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: low}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: high}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -44,7 +44,7 @@ spec:
   template:
     metadata:
       labels: {app: 'off'}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -62,7 +62,7 @@ spec:
   template:
     metadata:
       labels: {app: bare}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -83,7 +83,7 @@ spec:
   template:
     metadata:
       labels: {app: partly}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

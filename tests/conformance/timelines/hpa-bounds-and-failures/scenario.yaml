@@ -24,7 +24,7 @@ load:
   cost: {cpu: 10m}
 timeline:
 - {at: 0s, kubectl: apply -f cluster.yaml}
-- {at: 6s, kubectl: apply -f app.yaml}
-- {at: 25s, kubectl: create -f autoscalers.yaml}
-- {at: 72s, kubectl: scale deployment off --replicas=1}
-- {at: 117s, kubectl: 'patch hpa high -p ''{"spec":{"maxReplicas":2}}'''}
+- {at: 5s, kubectl: apply -f app.yaml}
+- {at: 20s, kubectl: create -f autoscalers.yaml}
+- {at: 70s, kubectl: scale deployment off --replicas=1}
+- {at: 115s, kubectl: 'patch hpa high -p ''{"spec":{"maxReplicas":2}}'''}

@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: web}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: idle}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -44,7 +44,7 @@ spec:
   template:
     metadata:
       labels: {app: steady}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

@@ -21,5 +21,5 @@ load:
   cost: {cpu: 10m}
 timeline:
 - {at: 0s, kubectl: apply -f cluster.yaml}
-- {at: 6s, kubectl: apply -f app.yaml}
-- {at: 25s, kubectl: create -f autoscalers.yaml}
+- {at: 5s, kubectl: apply -f app.yaml}
+- {at: 20s, kubectl: create -f autoscalers.yaml}

@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: busy}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: calm}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

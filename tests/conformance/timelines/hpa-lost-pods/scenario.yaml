@@ -8,19 +8,21 @@ load:
   - {at: 153s, rate: 100}
   - {at: 213s, rate: 10}
   cost: {cpu: 10m}
+  retries: true
 - workload: deployment/calm
   rate:
   - {at: 0s, rate: 30}
   - {at: 48s, rate: 50}
   - {at: 183s, rate: 5}
   cost: {cpu: 10m}
+  retries: true
 timeline:
 - {at: 0s, kubectl: apply -f cluster.yaml}
-- {at: 3s, kubectl: cordon n2}
-- {at: 6s, kubectl: apply -f app.yaml}
-- {at: 12s, kubectl: uncordon n2}
-- {at: 15s, kubectl: cordon n1}
-- {at: 25s, kubectl: create -f autoscalers.yaml}
-- at: 93s
+- {at: 5s, kubectl: cordon n2}
+- {at: 10s, kubectl: apply -f app.yaml}
+- {at: 20s, kubectl: uncordon n2}
+- {at: 25s, kubectl: cordon n1}
+- {at: 35s, kubectl: create -f autoscalers.yaml}
+- at: 100s
   fail:
     nodes: [n1]

@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: memory}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: container}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -48,7 +48,7 @@ spec:
   template:
     metadata:
       labels: {app: whole}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -70,7 +70,7 @@ spec:
   template:
     metadata:
       labels: {app: pods}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -88,7 +88,7 @@ spec:
   template:
     metadata:
       labels: {app: object}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main
@@ -106,7 +106,7 @@ spec:
   template:
     metadata:
       labels: {app: external}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

@@ -8,7 +8,7 @@ spec:
   template:
     metadata:
       labels: {app: slow}
-      annotations: {sim/startup: 17s}
+      annotations: {sim/startup: 20s}
     spec:
       containers:
       - name: main
@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels: {app: capped}
-      annotations: {sim/startup: 17s}
+      annotations: {sim/startup: 20s}
     spec:
       containers:
       - name: main
@@ -45,7 +45,7 @@ spec:
   template:
     metadata:
       labels: {app: broken}
-      annotations: {sim/startup: 2s}
+      annotations: {sim/startup: 5s}
     spec:
       containers:
       - name: main

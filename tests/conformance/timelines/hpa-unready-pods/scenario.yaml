@@ -21,6 +21,6 @@ load:
   cost: {cpu: 10m}
 timeline:
 - {at: 0s, kubectl: apply -f cluster.yaml}
-- {at: 6s, kubectl: apply -f app.yaml}
-- {at: 25s, kubectl: create -f autoscalers.yaml}
-- {at: 71s, kubectl: 'patch deployment broken -p ''{"spec":{"template":{"metadata":{"annotations":{"sim/startup":"never"}}}}}'''}
+- {at: 5s, kubectl: apply -f app.yaml}
+- {at: 20s, kubectl: create -f autoscalers.yaml}
+- {at: 70s, kubectl: 'patch deployment broken -p ''{"spec":{"template":{"metadata":{"annotations":{"sim/startup":"never"}}}}}'''}
