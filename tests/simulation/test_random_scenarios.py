@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -24,6 +25,8 @@ def test_invariants_hold_and_the_stored_log_folds_to_the_live_state(seed, tmp_pa
 
 
 def test_one_seed_gives_one_log_in_any_process():
+    import_module("k8sim.devices.expressions")  # where it cannot be, only this process can skip
+
     def digests(hash_seed):
         environment = os.environ | {"PYTHONHASHSEED": hash_seed}
         command = [sys.executable, "-c", DIGESTS]
