@@ -26,6 +26,8 @@ from tests.support import budget, deployment, node, play, workload
 
 WEB = "Deployment/default/web"
 STAGES = ("detection", "eviction_wait", "scheduling", "startup")
+HANG = {"kind": "hang", "selector": "app=web", "for": "2m"}
+PROBE = {"httpGet": {"port": 80}}
 
 
 def web_on(*nodes):
@@ -64,6 +66,23 @@ def test_three_replicas_on_one_failed_node_are_down_until_their_toleration_runs_
     assert wait == approx(300, abs=5)
     assert rows(run.outages(), "root_cause", "node") == [("fail n1", "n1")]
     assert run.availability()["availability"].item() == approx(1 - length / 600)
+
+
+def hanging(**probes):
+    web = deployment("web", 2, startup=None)
+    web["spec"]["template"]["spec"]["containers"][0] |= probes
+    return play([node("n1"), web], {"at": "1m", "fail": HANG}).outages()
+
+
+def test_a_hang_is_undetected_until_a_readiness_probe_fails():
+    ((detection, *waits, startup),) = rows(hanging(readinessProbe=PROBE), *STAGES)
+    assert 21 <= detection <= 31
+    assert waits == [0, 0]
+    assert 120 <= detection + startup <= 131
+
+
+def test_a_hang_that_no_probe_sees_is_never_detected():
+    assert rows(hanging(), "length", *STAGES) == [(120, 120, 0, 0, 0)]
 
 
 def test_each_of_the_three_figures_shows_what_the_others_hide():

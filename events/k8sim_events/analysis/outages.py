@@ -4,8 +4,10 @@ import polars as pl
 
 from k8sim_events.analysis import lives, machines, replicas
 from k8sim_events.analysis.causes import ROOT_COLUMNS, with_roots
-from k8sim_events.analysis.source import Source, duration, ref_parts, shared
+from k8sim_events.analysis.source import Source, duration, is_a, ref_parts, shared
 from k8sim_events.analysis.spells import OPEN, merged
+from k8sim_events.facts.pods import PodReady
+from k8sim_events.facts.probes import PodHung
 
 STAGES = ("detection", "eviction_wait", "scheduling", "startup")
 
@@ -70,6 +72,18 @@ def _with_detection(source: Source, found: pl.DataFrame, down: pl.DataFrame) -> 
     )
 
 
+def _with_hangs(source: Source, found: pl.DataFrame) -> pl.DataFrame:
+    """Add whether each outage's `pod` was `hung` when it began."""
+    turns = lives.turns(source).filter(is_a(PodReady, PodHung))
+    return found.sort("start").join_asof(
+        turns.select("pod", turn="seq", hung=is_a(PodHung)),
+        left_on="start",
+        right_on="turn",
+        by="pod",
+        check_sortedness=False,
+    )
+
+
 def _staged(source: Source, found: pl.DataFrame) -> pl.DataFrame:
     """Split each outage by the milestones of the pod that ended it, or else of the newest pod."""
     newest = replicas.pods_of(source).join(found, on="workload", how="semi")
@@ -88,14 +102,16 @@ def _staged(source: Source, found: pl.DataFrame) -> pl.DataFrame:
         .join(lives.endings(source), on="pod", how="left")
         .join(lives.bindings(source), on="pod", how="left")
     )
-    pods = machines.with_last_downtime(source, pods, "end")
+    pods = machines.with_last_downtime(source, _with_hangs(source, pods), "end")
     # A pod on a dead node, or on its way out, is not starting: the wait is for the node to
-    # come back or for a replacement to be made.
+    # come back or for a replacement to be made. Nor is one whose hang nobody has noticed.
     freed = (
         pl.when(pl.col("retired") < pl.col("end"))
         .then("end")
         .when(pl.col("rose") > pl.max_horizontal("start", "bound"))
         .then("rose")
+        .when("hung")
+        .then(pl.coalesce("detected", "end"))
     )
 
     def moment(*seqs: pl.Expr | str) -> pl.Expr:
