@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from datetime import timedelta
 
 import polars as pl
 import pytest
@@ -156,6 +157,11 @@ def test_every_table_is_exported_in_both_formats(cli, store):
         for suffix in ("csv", "parquet"):
             assert cli("export", name, "--store", store, "--out", f"t.{suffix}")[0] == 0
         assert pl.read_csv("t.csv").height == pl.read_parquet("t.parquet").height > 0
+
+
+def test_seconds_are_written_without_noise():
+    table = pl.DataFrame({"at": [timedelta(milliseconds=100), timedelta(seconds=62.1)]})
+    assert for_spreadsheets(table).write_csv() == "at_seconds\n0.1\n62.1\n"
 
 
 def test_csv_has_seconds_and_takes_the_tables_options(cli, store):

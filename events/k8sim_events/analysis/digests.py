@@ -8,7 +8,7 @@ import polars as pl
 
 from k8sim_events.analysis import jobs, load, rollouts, uptime
 from k8sim_events.analysis.replicas import Minimum
-from k8sim_events.analysis.source import Source, ref_parts, shared
+from k8sim_events.analysis.source import Source, ref_parts, seconds, shared
 from k8sim_events.analysis.stretches import decided_in, gather
 from k8sim_events.analysis.summary import (
     Digest,
@@ -53,7 +53,7 @@ def _workloads(found: uptime.Uptime) -> list[WorkloadResult]:
         pl.col("outages").fill_null(0),
         serving_at_end="serving",
         desired_at_end="desired",
-        down_seconds=_seconds("downtime"),
+        down_seconds=seconds("downtime"),
     )
     # A Service mostly repeats the workload behind it, so it is shown only if it has news.
     service = pl.col("kind") == "Service"
@@ -81,7 +81,7 @@ def _spans(source: Source) -> pl.DataFrame:
 def _loads(spans: pl.DataFrame) -> list[LoadResult]:
     """The worst served first."""
     table = load.totals(spans).sort("unserved", descending=True, maintain_order=True)
-    return _records(table.with_columns(short_seconds=_seconds("short_for")), LoadResult)
+    return _records(table.with_columns(short_seconds=seconds("short_for")), LoadResult)
 
 
 @shared
@@ -89,9 +89,7 @@ def _jobs(source: Source) -> pl.DataFrame | None:
     if not source.read(ObjectCreated, "subject")["subject"].str.starts_with("Job/").any():
         return None
     table = jobs.careers(source).filter(decided_in(source, "end"))
-    return table.select(
-        "namespace", "name", "outcome", "reason", "born", seconds=_seconds("length")
-    )
+    return table.select("namespace", "name", "outcome", "reason", "born", seconds=seconds("length"))
 
 
 def _worst(most: int | None, source: Source) -> pl.DataFrame:
@@ -114,13 +112,9 @@ def _rollouts(source: Source) -> list[UnfinishedRollout]:
         rollouts.outcomes(source)
         .filter(pl.col("outcome").is_in(["stalled", "in progress"]))
         .sort("stalled", nulls_last=True, maintain_order=True)
-        .with_columns(started_seconds=_seconds("start"), stalled_seconds=_seconds("stalled"))
+        .with_columns(started_seconds=seconds("start"), stalled_seconds=seconds("stalled"))
     )
     return _records(table, UnfinishedRollout)
-
-
-def _seconds(column: str) -> pl.Expr:
-    return pl.col(column).dt.total_microseconds() / 1e6
 
 
 def _records(table: pl.DataFrame, kind: type[T]) -> list[T]:

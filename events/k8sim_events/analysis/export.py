@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from k8sim_events.analysis.source import seconds
 from k8sim_events.errors import InputError
 from k8sim_events.paths import writing
 
@@ -30,7 +31,7 @@ def for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
 
 def _flat(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind == pl.Duration:
-        return (column.dt.total_microseconds() / 1e6).name.suffix("_seconds")
+        return seconds(column).name.suffix("_seconds")
     if kind == pl.Map:
         pair = pl.element().struct
         text = pl.concat_str(pair.field("key"), pair.field("value"), separator="=")

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from k8sim_events.analysis.source import Source, decode, duration, ratio, ref_parts, shared
-from k8sim_events.durations import SECOND
+from k8sim_events.analysis.source import Source, decode, duration, ratio, ref_parts, seconds, shared
 from k8sim_events.facts.autoscaling import LoadShared
 
 _WORKLOAD = ["kind", "namespace", "name"]
@@ -42,19 +41,19 @@ def requests(source: Source) -> pl.DataFrame:
 
 def spans(source: Source) -> pl.DataFrame:
     """Sums and extremes for each workload, which `totals` can take from several stretches."""
-    seconds = pl.col("length").dt.total_microseconds() / SECOND
+    length = seconds("length")
     return (
         load(source)
         .group_by(_WORKLOAD)
         .agg(
-            requests=(pl.col("rate") * seconds).sum(),
-            unserved=(pl.col("unserved") * seconds).sum(),
+            requests=(pl.col("rate") * length).sum(),
+            unserved=(pl.col("unserved") * length).sum(),
             short_for=pl.col("length").filter(pl.col("unserved") > 0).sum(),
             peak_rate=pl.max("rate"),
             fewest_serving=pl.min("serving"),
             most_serving=pl.max("serving"),
-            pod_seconds=(pl.col("serving") * seconds).sum(),
-            seconds=seconds.sum(),
+            pod_seconds=(pl.col("serving") * length).sum(),
+            seconds=length.sum(),
         )
     )
 

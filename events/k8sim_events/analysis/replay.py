@@ -8,7 +8,7 @@ import polars as pl
 from k8sim_events.analysis import lives, queue, resources
 from k8sim_events.analysis.nodes import nodes
 from k8sim_events.analysis.replay_summary import Distance, ReplayResult, TraceResult, Waits
-from k8sim_events.analysis.source import Source, decode, is_a, ratio
+from k8sim_events.analysis.source import Source, decode, is_a, ratio, seconds
 from k8sim_events.analysis.stretches import excerpt, gather
 from k8sim_events.durations import HOUR, SECOND
 from k8sim_events.facts import Event
@@ -21,7 +21,7 @@ def replay_result(source: Source, told: Sequence[Event]) -> ReplayResult:
     """`told` holds the run's TraceLoaded, RowsDropped and RecordingCompared events."""
     of_nodes = excerpt(source, is_a(NodeJoined, NodeDeleted, NodeFailed, NodeRecovered))
     table = nodes(of_nodes)
-    present = _seconds("deleted").fill_null(source.end_us / SECOND) - _seconds("joined")
+    present = seconds("deleted").fill_null(source.end_us / SECOND) - seconds("joined")
     names, tallies, waits, integrals = gather(
         source, _names, _tallies, queue.decided, lambda each: resources.integrals(each, "cluster")
     )
@@ -31,7 +31,7 @@ def replay_result(source: Source, told: Sequence[Event]) -> ReplayResult:
         nodes=len(table),
         node_outages=len(of_nodes.read(NodeFailed)),
         nodes_removed=table["deleted"].count(),
-        node_time_down=table.select(ratio(_seconds("downtime").sum(), present.sum())).item() or 0,
+        node_time_down=table.select(ratio(seconds("downtime").sum(), present.sum())).item() or 0,
         tasks=names.n_unique(),
         submissions=len(names),
         waits=_waits(waits),
@@ -79,12 +79,8 @@ def _trace(loaded: TraceLoaded, told: Sequence[Event]) -> TraceResult:
 
 
 def _waits(waits: pl.DataFrame) -> Waits | None:
-    spread = _seconds("mean", "p50", "p90", "p99", "longest")
+    spread = seconds(pl.col("mean", "p50", "p90", "p99", "longest"))
     table = queue.spread(waits, "cluster").select(
         "pods", "still_waiting", spread.name.suffix("_seconds")
     )
     return Waits(**table.row(0, named=True)) if len(table) else None
-
-
-def _seconds(*columns: str) -> pl.Expr:
-    return pl.col(*columns).dt.total_microseconds() / SECOND

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from k8sim_events.durations import SECOND
 from k8sim_events.facts import EVENT_TYPES, Event, type_names
 from k8sim_events.facts.run import WarmUpEnded
 from k8sim_events.store.log import Log
@@ -130,6 +131,12 @@ def after_warm_up(source: Source, seq: str, *others: type[Event]) -> pl.Expr:
 def duration(microseconds: str | pl.Expr) -> pl.Expr:
     column = pl.col(microseconds) if isinstance(microseconds, str) else microseconds
     return column.cast(pl.Duration("us"))
+
+
+def seconds(durations: str | pl.Expr) -> pl.Expr:
+    """Rounded, as polars divides by multiplying, which makes 0.1 into 0.09999999999999999."""
+    column = pl.col(durations) if isinstance(durations, str) else durations
+    return (column.dt.total_microseconds() / SECOND).round(6)
 
 
 @cache
