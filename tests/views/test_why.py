@@ -120,6 +120,22 @@ def test_missing_pods_are_traced_to_the_quota():
     assert "exceeded quota: small" in first.events[-1].story()
 
 
+@pytest.mark.parametrize(
+    ("command", "title"),
+    [
+        ("scale deploy/web --replicas=0", "Why deployment/web has no pods"),
+        ("delete pods --all", "Why pods are missing"),
+    ],
+)
+def test_a_service_without_pods_is_traced_through_its_workload(command, title):
+    service = obj("Service", "web", spec={"selector": {"app": "web"}, "ports": [{"port": 80}]})
+    cluster = [node("n1"), service, deployment("web"), deployment("other", 0)]
+    run = play(cluster, ("1m", "create quota none --hard=pods=0"), ("2m", command))
+    first, last = why(run.log, "svc/web").chains
+    assert (first.title, last.title) == (title, "Why it exists")
+    assert command in first.events[0].story()
+
+
 def test_a_rollout_is_not_mistaken_for_trouble():
     run = play([node("n1"), deployment("web", 2)], ("1m", "set image deploy/web main=web:v2"))
     assert chains(why(run.log, "deploy/web")) == {

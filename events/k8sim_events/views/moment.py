@@ -12,8 +12,14 @@ def moment(log: Log, at: str | timedelta | int | None) -> int:
     end = log.info.end_us
     if at is None:
         return end
-    time = at if isinstance(at, int) else parse_duration(at)
-    if not 0 <= time <= end:
-        span = f"0s to {format_duration(end)}"
+    if isinstance(at, str) and at.startswith("-"):
+        time = -parse_duration(at[1:])
+    else:
+        time = at if isinstance(at, int) else parse_duration(at)
+    if 0 <= time <= end:
+        return time
+    start = min(0, log.event(1).time)  # a warm-up comes before 0s
+    if not start <= time <= end:
+        span = f"{format_duration(start)} to {format_duration(end)}"
         raise InputError(f"{format_duration(time)} is outside the run, which goes from {span}")
     return time

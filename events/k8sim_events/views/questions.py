@@ -48,7 +48,7 @@ from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.node import UNSCHEDULABLE, Node
 from k8sim_events.objects.policy import PodDisruptionBudget
 from k8sim_events.objects.selectors import LabelSelector
-from k8sim_events.objects.workloads import DaemonSet, Workload
+from k8sim_events.objects.workloads import DaemonSet, Deployment, StatefulSet, Workload
 from k8sim_events.state import LivePod, State
 from k8sim_events.store.log import Log
 from k8sim_events.views.columns import columns
@@ -255,9 +255,25 @@ def _other(history: History, state: State, obj: Any) -> _Answer:
     chains = _ailing_pod(history, state, pods[::-1])
     if isinstance(obj, Job) and not (obj.outcome or pods):
         chains += _refusal(history, state, obj)
+    if isinstance(obj, Service) and not pods:
+        for workload in _behind(state, obj):
+            its = History(history.log, workload.ref, history.time)
+            chains += _refusal(its, state, workload)
+            if not isinstance(workload, DaemonSet) and not workload.spec.replicas:
+                title = f"Why {short_ref(workload.ref)} has no pods"
+                chains += its.chain(title, its.latest(WorkloadScaled) or its.events[0])
     if len(history.events) > 1:
         chains += history.chain("Its latest change", history.events[-1])
     return f"shows {summary}", [*chains, *history.chain("Why it exists", history.events[0])]
+
+
+def _behind(state: State, service: Service) -> Iterator[Workload]:
+    """The workloads whose pods it would select."""
+    selector = LabelSelector(service.spec.selector)
+    for kind in (Deployment, StatefulSet, DaemonSet) if service.spec.selector else ():
+        for workload in state.in_namespace(kind, service.namespace).values():
+            if selector.matches(workload.spec.template.metadata.labels):
+                yield workload
 
 
 def _concerned(state: State, obj: Any) -> list[LivePod]:
