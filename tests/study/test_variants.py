@@ -131,6 +131,20 @@ def test_secrets_in_variants_reach_neither_names_nor_inputs():
     assert "marked" not in str([(name, each.encode()) for name, each in found.items()])
 
 
+@pytest.mark.parametrize(
+    ("path", "values"),
+    [
+        (f"{MAIN}.env.KEY.value", ["marked1", "marked2"]),
+        (f"{MAIN}.env.KEY", [{"value": "marked1"}, {"value": "marked2"}]),
+    ],
+)
+def test_a_path_that_ends_in_a_secret_gives_a_number_for_a_name(path, values):
+    web = deployment("web")
+    web["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "KEY", "value": "a"}]
+    found = grid({}, cluster=[POOL, web], variants={path: values})
+    assert [name[-2:] for name in found] == ["#1", "#2"]
+
+
 def test_a_run_takes_the_base_and_says_so():
     run = k8sim.run(SHAKY | {"variants": {REPLICAS: [2, 3]}})
     assert len(pods(run, "0s")) == 1

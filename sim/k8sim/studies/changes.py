@@ -57,7 +57,8 @@ class Change:
         """The value, briefly, for a variant's name. None if it is long or could hold a secret."""
         value = self.value
         text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-        if self.of_objects and redact_json(value, self.keys) != value:
+        # A path may name a variable, as in env.TOKEN.value, where a patch has only its place.
+        if self.of_objects and ("env" in self.keys[:-1] or redact_json(value, self.keys) != value):
             return None
         if not self.kind and self.keys[0] in _MAY_HOLD_SECRETS and re.search(r"[\s{]", text):
             return None
