@@ -66,9 +66,30 @@ def test_init_containers_sidecars_and_probes_add_up():
     ]
     web = plain(container={"readinessProbe": probe | {"successThreshold": 2}}, initContainers=inits)
     run = play([node("n1")], ("10s", [web]), pods=[{"init": "30s"}])
-    assert since_bind(run, InitContainerPassed) == [5 + 30, 35 + 1 + 10]
-    assert since_bind(run, PodStarted) == [47]
-    assert since_bind(run, PodReady) == [47 + 15 + 5]
+    # Periods count from the bind: the sidecar's delay is over at 46 s, and the app's at 63 s.
+    assert since_bind(run, InitContainerPassed) == [5 + 30, 50]
+    assert since_bind(run, PodStarted) == [51]
+    assert since_bind(run, PodReady) == [65 + 5]
+
+
+@pytest.mark.parametrize(
+    ("delays", "ready"),
+    [
+        ({"readinessProbe": 0}, 7),
+        ({"readinessProbe": 10}, 20),
+        ({"startupProbe": 0}, 10),
+        ({"startupProbe": 0, "readinessProbe": 3}, 10),
+        ({"startupProbe": 0, "readinessProbe": 5}, 20),
+    ],
+)
+@pytest.mark.parametrize("behaviours", [[], [{"answers-after": "1s"}]])
+def test_a_container_that_starts_after_6s_waits_for_its_probes_turn(delays, ready, behaviours):
+    probes = {
+        name: {"tcpSocket": {"port": 80}, "initialDelaySeconds": delay}
+        for name, delay in delays.items()
+    }
+    run = play([node("n1")], ("13s", [plain(container=probes)]), pods=behaviours)
+    assert since_bind(run, PodReady) == [ready]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from k8sim.kubelet.images import Images
 from k8sim.kubelet.meter import Meter
 from k8sim.kubelet.plan import Planner
 from k8sim.kubelet.pressure import Pressure
-from k8sim.kubelet.probes import Prober
+from k8sim.kubelet.probes import Prober, probe_lead, readiness_time
 from k8sim.kubelet.worker import Agenda, Step, Worker, report_ready
 from k8sim_events.durations import LONGEST, MINUTE, SECOND, format_duration
 from k8sim_events.facts.containers import (
@@ -135,7 +135,8 @@ class Lifecycle:
             return
         container = inits[place]
         if container.is_sidecar:
-            time: int | None = timings.sidecar_time(container, plan.defaults)
+            lead = probe_lead(self._sim, worker, self._sim.now)
+            time: int | None = timings.sidecar_time(container, plan.defaults, lead)
         else:
             time = (
                 self._planner.draw(script.init, "init", pod) if script.init else plan.defaults.init
@@ -183,7 +184,7 @@ class Lifecycle:
     def _startup(self, worker: Worker, cause: int) -> int | None:
         pod, startup = worker.pod, worker.plan.script.startup
         if startup is None:
-            return worker.plan.readiness
+            return readiness_time(self._sim, worker)
         time = self._planner.draw(startup, "startup", pod)
         if time and time > timings.patience(pod.spec.containers[0]):
             self._sim.notice(

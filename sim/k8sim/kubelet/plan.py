@@ -31,8 +31,8 @@ class Plan(NamedTuple):
     script: Script
     defaults: timings.Defaults
     pulls: list[Pull]
-    readiness: int
-    """From start to Ready, unless the script has a `startup`."""
+    watched: tuple[Container, ...]
+    """Whose probes and hooks say when it is Ready, unless the script has a `startup`."""
     misprobed: tuple[str, ProbeKind, str] | None
     """A container, its probe and the port for want of which the pod is never Ready."""
     curve: Curve | None
@@ -107,7 +107,7 @@ class Planner:
             script,
             defaults,
             [_pull(each, behaviours, own) for each in (*spec.init_containers, *spec.containers)],
-            timings.readiness_time(spec, defaults),
+            timings.watched(spec),
             None if scripted or script.startup else _misprobed(spec),
             None if script.usage is None else self._curve(script.usage),
         )

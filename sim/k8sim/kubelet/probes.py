@@ -9,7 +9,6 @@ from functools import partial
 
 from k8sim.engine import Simulation
 from k8sim.engine.distributions import Span
-from k8sim.engine.periods import on_grid
 from k8sim.kubelet import timings
 from k8sim.kubelet.plan import Planner
 from k8sim.kubelet.worker import Agenda, Application, Step, Worker, report_ready, report_unready
@@ -139,11 +138,9 @@ class Prober:
         return application.answers
 
     def _next(self, worker: Worker, probe: Probe) -> int:
-        """A probe's period counts from when the kubelet took the pod, whatever was restarted."""
-        if worker.taken_at is None:
-            worker.taken_at = self._sim.fresh_stream(f"probes/{worker.pod.ref}").randrange(HOUR)
-        earliest = max(self._sim.now, _first_chance(worker, probe))
-        return on_grid(earliest, worker.taken_at, timings.period(probe))
+        started = worker.started_at  # a probe that is due just then finds nothing to ask
+        lead = probe_lead(self._sim, worker, started)
+        return started + timings.next_try(probe, max(1, self._sim.now - started), lead)
 
     def _failure_time(self, worker: Worker, application: Application, probe: Probe) -> int:
         """A closed port refuses at once, and a hung application lets each probe time out."""
@@ -159,7 +156,7 @@ class Prober:
             prompted = application.prompt_at >= max(now, _first_chance(worker, probe))
             first = application.prompt_at if prompted else self._next(worker, probe)
             now = first + (probe.success_threshold - 1) * timings.period(probe)
-        return max(now, worker.started_at + worker.plan.readiness)
+        return max(now, worker.started_at + readiness_time(self._sim, worker))
 
     def _pass_startup(self, application: Application, worker: Worker, cause: int) -> None:
         application.started, application.prompt_at = True, self._sim.now
@@ -195,6 +192,24 @@ class Prober:
         grace = (seconds or pod.spec.termination_grace_period_seconds) * SECOND
         time, code = (grace, _SIGKILL) if time is None or time > grace else (time, _SIGTERM)
         self._agenda.after(time, partial(self._leave, code=code), worker, cause)
+
+
+def probe_lead(sim: Simulation, worker: Worker, time: int) -> int:
+    """How long its probes' periods have counted by `time`: since the kubelet took the pod."""
+    if sim.settling:
+        return 0
+    if worker.taken_at is None:
+        worker.taken_at = sim.fresh_stream(f"probes/{worker.pod.ref}").randrange(HOUR)
+    return time - worker.taken_at
+
+
+def readiness_time(sim: Simulation, worker: Worker) -> int:
+    """From its start to Ready, if its application is no slower than the default."""
+    plan = worker.plan
+    if not plan.watched:
+        return 0
+    lead = probe_lead(sim, worker, worker.started_at)
+    return max(timings.readiness_time(each, plan.defaults, lead) for each in plan.watched)
 
 
 def _first_chance(worker: Worker, probe: Probe) -> int:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from k8sim.engine.periods import BackOff
+from k8sim.engine.periods import BackOff, on_grid
 from k8sim_events.durations import LONGEST, MINUTE, SECOND, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.objects.container import Container, Handler, Probe
@@ -52,26 +52,32 @@ def pull_time(size_bytes: int) -> int:
     return 2 * SECOND + size_bytes // 50
 
 
-def sidecar_time(sidecar: Container, defaults: Defaults) -> int:
+def sidecar_time(sidecar: Container, defaults: Defaults, lead: int) -> int:
     """How long a sidecar holds up the containers that follow it."""
-    return defaults.start + _post_start(sidecar) + _first_pass(sidecar.startup_probe, defaults)
+    return defaults.start + _started(sidecar, defaults, lead + defaults.start)
 
 
-def readiness_time(spec: PodSpec, defaults: Defaults) -> int:
-    """From the start of the app containers until the last of the probes has passed."""
-    longest = 0
-    for container in spec.lasting_containers if spec.init_containers else spec.containers:
-        if container.lifecycle or container.startup_probe or container.readiness_probe:
-            time = _first_pass(container.readiness_probe, defaults)
-            if not container.is_sidecar:
-                started = max(
-                    _post_start(container), _first_pass(container.startup_probe, defaults)
-                )
-                time = max(time, started)
-            if probe := container.readiness_probe:
-                time += max(0, probe.success_threshold - 1) * period(probe)
-            longest = max(longest, time)
-    return longest
+def watched(spec: PodSpec) -> tuple[Container, ...]:
+    """The containers that take time to be ready."""
+    lasting = spec.lasting_containers if spec.init_containers else spec.containers
+    return tuple(c for c in lasting if c.lifecycle or c.startup_probe or c.readiness_probe)
+
+
+def readiness_time(container: Container, defaults: Defaults, lead: int) -> int:
+    """From the start of the app containers until this one is ready."""
+    started = 0 if container.is_sidecar else _started(container, defaults, lead)
+    probe = container.readiness_probe
+    if probe is None:
+        return started
+    first = max(started, defaults.probe)  # it is tried out of turn then, if its delay is over
+    if first < probe.initial_delay_seconds * SECOND:
+        first = next_try(probe, first, lead)
+    return first + max(0, probe.success_threshold - 1) * period(probe)
+
+
+def next_try(probe: Probe, earliest: int, lead: int) -> int:
+    """From its container's start, which was `lead` after the probe's periods began to count."""
+    return on_grid(max(earliest, probe.initial_delay_seconds * SECOND), -lead, period(probe))
 
 
 def patience(container: Container) -> int:
@@ -109,12 +115,9 @@ def has_untimed_pre_stop(spec: PodSpec) -> bool:
     return any(hook and not hook.sleep and not _sleep(hook) for hook in hooks)
 
 
-def _first_pass(probe: Probe | None, defaults: Defaults) -> int:
-    """Probes run at the start and then each period, but not before the initial delay is over."""
-    if probe is None:
-        return 0
-    periods = -(-probe.initial_delay_seconds * SECOND // period(probe))
-    return max(defaults.probe, periods * period(probe))
+def _started(container: Container, defaults: Defaults, lead: int) -> int:
+    hook, probe = _post_start(container), container.startup_probe
+    return next_try(probe, max(hook, defaults.probe), lead) if probe else hook
 
 
 def period(probe: Probe) -> int:
