@@ -65,10 +65,9 @@ def test_a_google_task_runs_for_as_long_as_borg_ran_it(write):
     assert seconds(run, NodeJoined) == [0, 0, 800]
 
 
-def test_google_tasks_keep_apart_only_on_request(write):
+def test_google_tasks_keep_apart_unless_told_not_to(write):
     files = google(write, *((0, index, kind) for index in range(3) for kind in (0, 1)))
-    together, apart = (k8sim.replay("google-2011", *files, apart=on) for on in (False, True))
-    assert any("set `apart`" in notice for notice in together.summary().notices)
+    together, apart = (k8sim.replay("google-2011", *files, **how) for how in ({"apart": False}, {}))
     assert [sum(bool(pod.node) for pod in pods(run)) for run in (together, apart)] == [3, 2]
 
 
@@ -188,7 +187,7 @@ def test_parquet_columns_are_mapped_with_their_units(tmp_path, one_node):
         ("openb n.csv p.csv --sample 2", "sample"),
         ("openb n.csv p.csv --from 1h", "after the end"),
         ("openb n.csv p.csv --loop", "give `until`"),
-        ("openb n.csv p.csv --apart", "`apart` does nothing for openb"),
+        ("openb n.csv p.csv --no-apart", "`apart` does nothing for openb"),
         ("openb n.csv p.csv --packing fgd --rate 2", "the study's own protocol"),
     ],
 )

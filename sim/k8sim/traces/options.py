@@ -33,7 +33,7 @@ class Trace(Part, kw_only=True):
     scale: Factor | None = None
     """Multiplies tasks' CPU and memory. None leaves it to the format."""
     loop: bool = False
-    apart: bool = False
+    apart: bool = True
     """Whether to keep a job's tasks on different nodes where the trace asks for that."""
     selector: str = ""
     """The nodes that a fault trace is laid over."""

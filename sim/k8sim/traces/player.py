@@ -121,12 +121,6 @@ class Replay:
             sim.emit(f"Trace/{number}", RowsDropped(dict(dropped)), cause)
         for notice in shaped.prepared.notices:
             sim.notice(notice, cause)
-        if not trace.apart and (apart := shaped.asking_to_be_apart()):
-            sim.notice(
-                f"{apart:,} tasks ask not to share a machine with others of their job;"
-                " set `apart` to honour that.",
-                cause,
-            )
         return cause
 
     def _add_nodes(self, number: int, shaped: Shaped, has_nodes: bool) -> bool:

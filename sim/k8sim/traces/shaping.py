@@ -71,9 +71,6 @@ class Shaped:
     def node_frame(self) -> pl.LazyFrame:
         return self._shape(scan(self.prepared.nodes), False, 0)
 
-    def asking_to_be_apart(self) -> int:
-        return count(scan(self.prepared.tasks).filter("apart", self._inside(), self._sampled(True)))
-
     def left_out(self) -> Counter[str]:
         tasks, nodes = scan(self.prepared.tasks), scan(self.prepared.nodes)
         inside = self._inside()
