@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from k8sim.api import admission, limit_ranger
 from k8sim.api.errors import invalid
@@ -19,6 +19,7 @@ from k8sim_events.facts.objects import ObjectCreated, ObjectDeleted, Reconfigure
 from k8sim_events.objects.container import Resources
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import Labels
+from k8sim_events.objects.placement import Affinity
 from k8sim_events.objects.pod import PodSpec
 from k8sim_events.objects.policy import LimitRange, PriorityClass, RuntimeClass
 from k8sim_events.objects.shape import Shape
@@ -46,6 +47,7 @@ class PodAdmission:
         self._shapes: WeakValueDictionary[str, Shape] = WeakValueDictionary()
         self._by_spec: _Memo[Shape] = _Memo()
         self._by_outline: _Memo[PodSpec] = _Memo()
+        self._valid_parts: _Memo[bool] = _Memo()
         sim.on((ObjectCreated, Reconfigured, ObjectDeleted), self._forget)
 
     def shape_of(self, spec: PodSpec) -> Shape:
@@ -84,9 +86,18 @@ class PodAdmission:
             if any(check_resources("", resources)):
                 return None
             containers.append(replace(container, resources=resources))
-        if spec.affinity and any(check_affinity("", spec.affinity)):
+        if spec.affinity and not self._is_valid(spec.affinity):
             return None
         return replace(known, containers=tuple(containers), affinity=spec.affinity)
+
+    def _is_valid(self, affinity: Affinity) -> bool:
+        """Each of its three parts is checked once, whichever others it comes with."""
+        for name, part in asdict(affinity).items():
+            if part and (key := (name, _encode(part))) not in self._valid_parts:
+                if any(check_affinity("", Affinity(**{name: part}))):
+                    return False
+                self._valid_parts.keep(key, True)
+        return True
 
     def _admit_in_full(self, given: PodSpec, namespace: str, labels: Labels, name: str) -> PodSpec:
         state = self._sim.state

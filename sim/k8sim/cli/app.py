@@ -75,6 +75,7 @@ def script() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # JSON and CSV are UTF-8; a terminal may not be
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a pool that nothing uses
     with rare_collections():
         try:
             main()

@@ -63,7 +63,7 @@ class Cycle:
         examined = found.item(wanted) if len(found) > wanted else len(rows)
         self._start += examined
         # Reaching too far costs much less than a second try, and a spread rule's share swings.
-        compiled.share_examined = max(examined / (wanted or 1), 0.9 * compiled.share_examined)
+        compiled.share_examined = max(examined / (wanted or 1), 0.97 * compiled.share_examined)
         return rows[found[:wanted]]
 
 
