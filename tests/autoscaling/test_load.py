@@ -10,7 +10,7 @@ from k8sim_events.errors import InputError
 from k8sim_events.facts.containers import ContainerExited, UsageChanged
 from k8sim_events.facts.pods import PodUnready
 from tests.autoscaling.builders import NODE, autoscaler, load, rescales, web
-from tests.support import events, node, notices, play, pods, seconds
+from tests.support import deployment, events, node, play, pods, seconds
 
 
 def cpu(run, at):
@@ -63,13 +63,31 @@ def test_what_passes_the_cpu_limit_is_throttled_and_unserved():
 
 @pytest.mark.parametrize(
     ("options", "served", "used"),
-    [({"capacity": 25}, 50, 250), ({}, 400, 2000), ({"cost": {"cpu": "250u"}}, 1000, 125)],
+    [({"capacity": 25}, 50, 250), ({}, 200, 1000), ({"cost": {"cpu": "250u"}}, 1000, 125)],
 )
 def test_without_a_limit_a_pod_is_held_by_its_capacity_or_its_node(options, served, used):
     run = play([node("n1", cpu=2), web()], load=load(rate=1000, **options))
     assert run.load()["served"].to_list() == [served]
     assert cpu(run, "1m") == [used] * 2
-    assert ("used more CPU than it has" in notices(run)) == (used == 2000)
+
+
+def test_pods_share_a_busy_node_by_their_requests_and_take_what_a_modest_one_leaves():
+    cluster = [node("n1", cpu=4), web(1), deployment("hog", 1, cpu="600m"), deployment("calm", 1)]
+    behaviours = [
+        {"selector": "app=hog", "usage": {"cpu": 100}},
+        {"selector": "app=calm", "usage": {"cpu": "400m"}},
+    ]
+    run = play(
+        cluster,
+        ("2m", "scale deployment/hog --replicas=0"),
+        load=load(("0s", 50), ("1m", 200), ("3m", 500)),
+        pods=behaviours,
+    )
+    assert cpu(run, "30s") == [400, 500, 3100]
+    assert cpu(run, "90s") == [400, 900, 2700]
+    assert cpu(run, "150s") == [400, 2000]
+    assert cpu(run, "4m") == [400, 3600]
+    assert run.load()["served"].to_list() == [50, 90, 200, 360]
 
 
 def test_with_no_pod_serving_nothing_is_served_from_the_workloads_creation_on():
@@ -96,7 +114,7 @@ def test_no_pod_runs_out_of_memory_while_the_starting_cluster_is_sized():
 @pytest.mark.parametrize("replicas", [100, 800])
 def test_starting_many_pods_takes_a_bounded_number_of_usage_events_for_each(replicas):
     grow = ("1m", f"scale deployment web --replicas={replicas}")
-    roomy = node("n1", cpu=640, memory="1Ti", room={"pods": "800"})
+    roomy = node("n1", cpu=64_000, memory="1Ti", room={"pods": "800"})
     run = play([roomy, web()], grow, load=load(rate=100 * replicas))
     assert cpu(run, "3m") == [1000] * replicas
     assert len(events(run, UsageChanged)) < 25 * replicas

@@ -1,6 +1,7 @@
 """The kubelets of all nodes: which event sets off what."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from k8sim.engine import Simulation
@@ -86,6 +87,15 @@ class Kubelet:
                 worker.demanded = usage
             self._agenda.after(0, self._lifecycle.meter.apply, worker, cause)
 
+    def cpu_granted(self, pod: LivePod) -> float:
+        """The millicores that a pod's neighbours leave it: no limit, while it gets all it wants."""
+        worker = self._workers.get(pod.ref)
+        return math.inf if worker is None or worker.cpu_granted is None else worker.cpu_granted
+
+    def on_cpu_granted(self, listener: Callable[[LivePod, int], None]) -> None:
+        """Have it told of each pod for which that changes, with the cause."""
+        self._lifecycle.meter.contention.listeners.append(listener)
+
     def has_usage(self, pod: LivePod, resource: str) -> bool:
         """Whether `pods:` or an annotation says how much of this the pod uses."""
         worker = self._workers.get(pod.ref)
@@ -168,6 +178,7 @@ class Kubelet:
             self._lifecycle.attachments.release(worker, event.seq)
             host = worker.host
             del host.workers[pod.ref]
+            self._lifecycle.meter.contention.watch(host, event.seq)
             if pod.terminating and not pod.removed:  # it was killed on its way out
                 self._agenda.after(0, self._lifecycle.remove, worker, event.seq)
             if host.pressure and host.metered:

@@ -253,6 +253,7 @@ class Lifecycle:
             self._finish(worker, cause, PodFinished(code))
             return
         worker.halt()
+        self.meter.contention.watch(worker.host, cause)
         self.watch_deadline(worker, cause)
         if sim.now - worker.started_at > _BACK_OFF_RESET:
             worker.crashes = 0

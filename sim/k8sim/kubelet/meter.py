@@ -1,6 +1,7 @@
 """Holding what a pod wants to use against its limits."""
 
 from k8sim.engine import Simulation
+from k8sim.kubelet.contention import Contention
 from k8sim.kubelet.pressure import Pressure
 from k8sim.kubelet.usage import METERED
 from k8sim.kubelet.worker import Agenda, Step, Worker
@@ -16,6 +17,7 @@ class Meter:
         self._agenda = agenda
         self._pressure = pressure
         self._oom_kill = oom_kill
+        self.contention = Contention(sim, agenda, self.apply)
 
     def follow(self, worker: Worker, cause: int) -> None:
         """From a container's start, apply each step of its curve when that falls due."""
@@ -39,6 +41,11 @@ class Meter:
         }
         usage |= {name: limits[name] for name in excess}
         throttled = excess.get("cpu", 0)
+        worker.cpu_wanted = cpu = usage.get("cpu", 0)
+        worker.host.bursting |= cpu > requested.get("cpu", 0)
+        self.contention.watch(worker.host, cause)
+        if worker.cpu_granted is not None and worker.cpu_granted < cpu:
+            usage["cpu"] = worker.cpu_granted
         before = requested if pod.usage is None else pod.usage
         if (usage, throttled) != (before, pod.throttled_millis):
             cause = self._sim.emit(pod.ref, UsageChanged(usage, throttled), cause)

@@ -76,12 +76,6 @@ class Pressure:
         excess = {
             kind: over for kind, name in _SIGNALS.items() if (over := _excess(node, pods, name)) > 0
         }
-        if _excess(node, pods, "cpu") > 0:
-            self._sim.notice(
-                "The pods of a node used more CPU than it has. They do not compete for it here, so"
-                " real ones would serve less and report less; give them CPU limits that fit.",
-                cause,
-            )
         self._note(host, list(excess), cause)
         posted = self.report(host, node, cause)
         candidates = [pod for pod in pods if not is_critical(pod)]

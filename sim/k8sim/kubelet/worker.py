@@ -32,6 +32,8 @@ class Host:
     """Whether a pod has come to it past the scheduler, which may then have overfilled it."""
     metered: bool = False
     """Whether a pod on it has ever used other than what it requests."""
+    bursting: bool = False
+    """Whether a pod on it has ever wanted more CPU than it requests."""
     pressure: dict[str, int | None] = field(default_factory=dict)
     """The conditions that are True, with the time at which each lapses, if that is known."""
     images: set[str] = field(default_factory=set)
@@ -90,6 +92,10 @@ class Worker:
     """Usage set from outside, until the container exits."""
     demanded: Amounts | None = None
     """Like `imposed`, which overrides it, for its share of a load."""
+    cpu_wanted: int | None = None
+    """Within its limit. None is what it requests."""
+    cpu_granted: int | None = None
+    """What it gets, while its neighbours leave it less than it wants."""
     application: Application | None = None
     """None on the ordinary course, in which it answers and its probes pass."""
 
@@ -98,6 +104,7 @@ class Worker:
         self.epoch += 1
         self.running = self.ready = False
         self.imposed = self.demanded = self.stops_at = self.application = None
+        self.cpu_wanted = self.cpu_granted = None
 
 
 class Agenda:

@@ -97,7 +97,9 @@ class Balancer:
     def pod_changed(self, pod: LivePod, cause: int) -> None:
         self._addressed.discard(pod.ref)
         if known := self._serving.pop(pod.ref, None):
-            self._capacities -= {known[1]: 1}
+            self._capacities[known[1]] -= 1
+            if not self._capacities[known[1]]:
+                del self._capacities[known[1]]
         if pod.workload == self.load.workload:
             if pod.serving or (pod.ready and pod.active and not self.load.retries):
                 self._addressed.add(pod.ref)
@@ -149,7 +151,8 @@ class Balancer:
         load = self.load
         most = math.inf if load.capacity is None else load.capacity
         if cost := load.cost.get("cpu"):
-            cpu = min(ceilings(pod.spec).get("cpu", math.inf), self._node_cpu(pod))
+            limit = ceilings(pod.spec).get("cpu", math.inf)
+            cpu = min(limit, self._node_cpu(pod), self._kubelet.cpu_granted(pod))
             spare = cpu - used_by_others(pod.spec).get("cpu", 0) - load.idle["cpu"]
             most = min(most, max(0, spare) / cost)
         return most
@@ -199,6 +202,7 @@ class Loads:
             sim.on(OwnerChanged, self._pod_changed, "Pod")
             sim.on(WorkloadCreated, self._workload_created)
             sim.on(ClockStarted, self._clock_started)
+            kubelet.on_cpu_granted(self._cpu_granted)
 
     def __bool__(self) -> bool:
         return bool(self._balancers)
@@ -236,6 +240,10 @@ class Loads:
         for balancer in self._balancers.values():
             if "memory" in balancer.load.cost:  # which was capped while the cluster settled
                 self._sim.after_anyway(0, balancer.spread, event.seq)
+
+    def _cpu_granted(self, pod: LivePod, cause: int) -> None:
+        if balancer := self.on(pod.workload):
+            balancer.pod_changed(pod, cause)
 
     def _pod_changed(self, event: Event, pod: LivePod) -> None:
         former, present = self._members.pop(pod.ref, None), self.on(pod.workload)
