@@ -58,6 +58,12 @@ def test_it_is_ready_at_the_first_probe_that_it_answers(answers, probes, ready):
     assert not events(run, ContainerExited)
 
 
+@pytest.mark.parametrize(("up", "expected"), [("2s", [(91, "Liveness")]), ("10s", [])])
+def test_failures_add_up_through_a_respite_that_no_probe_falls_in(up, expected):
+    flapping = hang("62s", flap={"down": "14s", "up": up}, **{"for": "1m"})
+    assert verdicts(start({}, flapping, until="92s", liveness={})) == expected
+
+
 @pytest.mark.parametrize("kind", ["liveness", "startup"])
 def test_one_that_is_slower_than_its_probe_allows_is_restarted_for_ever(kind):
     run = start(

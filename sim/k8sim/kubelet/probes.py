@@ -11,7 +11,15 @@ from k8sim.engine import Simulation
 from k8sim.engine.distributions import Span
 from k8sim.kubelet import timings
 from k8sim.kubelet.plan import Planner
-from k8sim.kubelet.worker import Agenda, Application, Step, Worker, report_ready, report_unready
+from k8sim.kubelet.worker import (
+    Agenda,
+    Application,
+    Step,
+    Streak,
+    Worker,
+    report_ready,
+    report_unready,
+)
 from k8sim_events.durations import HOUR, LONGEST, SECOND
 from k8sim_events.facts.probes import PodHung, ProbeFailed, ProbeKind
 from k8sim_events.objects.container import Probe
@@ -108,11 +116,15 @@ class Prober:
             self._agenda.after(max(0, time - self._sim.now), unless_reviewed, worker, cause)
 
         def fails(kind: ProbeKind, probe: Probe | None) -> bool:
-            if probe is None or self._passes(worker, application, probe, cause):
+            if probe is None:
+                return False
+            if self._passes(worker, application, probe, cause):
+                if streak := application.streaks.get(kind):
+                    streak.broken_at = min(streak.broken_at, self._next(worker, probe))
                 return False
             if not timings.missing_port(main, probe):
                 verdict = partial(self._fail, application, kind, probe)
-                at(self._failure_time(worker, application, probe), verdict)
+                at(self._verdict_time(worker, application, kind, probe), verdict)
             return True
 
         if main.startup_probe and not application.started:
@@ -141,6 +153,18 @@ class Prober:
         started = worker.started_at  # a probe that is due just then finds nothing to ask
         lead = probe_lead(self._sim, worker, started)
         return started + timings.next_try(probe, max(1, self._sim.now - started), lead)
+
+    def _verdict_time(
+        self, worker: Worker, application: Application, kind: ProbeKind, probe: Probe
+    ) -> int:
+        """The count of failures goes on through a respite that no try fell in."""
+        streak = application.streaks.get(kind)
+        if streak and self._sim.now < min(streak.verdict_at, streak.broken_at):
+            time = streak.verdict_at
+        else:
+            time = self._failure_time(worker, application, probe)
+        application.streaks[kind] = Streak(time)
+        return time
 
     def _failure_time(self, worker: Worker, application: Application, probe: Probe) -> int:
         """A closed port refuses at once, and a hung application lets each probe time out."""

@@ -8,7 +8,7 @@ from k8sim.engine import Simulation
 from k8sim.kubelet.plan import Plan
 from k8sim_events.durations import LONGEST
 from k8sim_events.facts.pods import PodReady, PodUnready
-from k8sim_events.facts.probes import PodReadyUnanswering
+from k8sim_events.facts.probes import PodReadyUnanswering, ProbeKind
 from k8sim_events.objects.quantity import Amounts
 from k8sim_events.state import LivePod
 
@@ -41,6 +41,15 @@ class Host:
     """When each pull in progress ends."""
 
 
+@dataclass(slots=True)
+class Streak:
+    """A probe's failures in a row."""
+
+    verdict_at: int
+    broken_at: int = LONGEST
+    """The next try, while the application would pass it."""
+
+
 @dataclass(slots=True, eq=False)
 class Application:
     """What runs in a main container, for one life of that. By default it is up and Ready."""
@@ -57,6 +66,7 @@ class Application:
     """The faults that hold it up; None for a hang of its own."""
     interrupted: Step | None = None
     """What it would have done by now, had it not hung."""
+    streaks: dict[ProbeKind, Streak] = field(default_factory=dict)
     killed: bool = False
     reviews: int = 0
 
