@@ -57,7 +57,7 @@ def node_groups(told: Sequence[Event]) -> list[GroupResult]:
         name = name.removeprefix("NodeGroup/")
         return groups.setdefault(name, GroupResult(name))
 
-    for event in told:
+    for event in _from_0s(told):
         match event:
             case scaling.ScaleUpRequested():
                 result(event.subject).requested += event.size - event.before
@@ -96,7 +96,7 @@ def _holdups(told: Sequence[Event], final: State) -> Iterator[tuple[Event, str, 
 
 def deschedulings(told: Sequence[Event], log: Log) -> list[Descheduling]:
     """Loops first, then the most evicted."""
-    picks = {event.seq: event for event in told if isinstance(event, PodDescheduled)}
+    picks = {event.seq: event for event in _from_0s(told) if isinstance(event, PodDescheduled)}
     if not picks:
         return []
     evictions = log.events(types=set(type_names(PodEvicted)), until=log.info.end_us)
@@ -109,6 +109,11 @@ def deschedulings(told: Sequence[Event], log: Log) -> list[Descheduling]:
         each.refused += seq not in times
         each.last_seconds = max(each.last_seconds, times.get(seq, pick.time) / SECOND)
     for event in told:
-        if isinstance(event, DeschedulingLooped):
+        if isinstance(event, DeschedulingLooped) and (event.subject, event.plugin) in found:
             found[event.subject, event.plugin].loops = True
     return sorted(found.values(), key=lambda each: (not each.loops, -each.evicted))
+
+
+def _from_0s(told: Sequence[Event]) -> Iterator[Event]:
+    """What happened in a warm-up is not counted."""
+    return (event for event in told if event.time >= 0)

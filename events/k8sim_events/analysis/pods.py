@@ -3,7 +3,7 @@
 import polars as pl
 
 from k8sim_events.analysis import lives, workloads
-from k8sim_events.analysis.source import Source, decode, duration, shared, type_name
+from k8sim_events.analysis.source import Source, after_warm_up, decode, duration, shared, type_name
 from k8sim_events.facts import Event
 from k8sim_events.facts.pods import (
     PodBound,
@@ -41,6 +41,7 @@ def pods(source: Source) -> pl.DataFrame:
         table = table.sort("pod").join(
             part.sort("pod"), on="pod", how="left", maintain_order="left"
         )
+    table = table.filter(after_warm_up(source, "removed_seq").fill_null(True))
     left_queue = pl.coalesce("bound", pl.min_horizontal("terminating", "finished", "removed"))
     phase = (
         pl.when(pl.col("exit_code") == 0)
@@ -100,6 +101,7 @@ def _stages(source: Source) -> list[pl.DataFrame]:
             pl.col("reason").alias("finish_reason"),
             pl.col("seq").alias("finished_seq"),
         ],
+        "removed": [pl.col("seq").alias("removed_seq")],
     }
     return [
         decode(

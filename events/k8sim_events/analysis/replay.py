@@ -8,18 +8,21 @@ import polars as pl
 from k8sim_events.analysis import lives, queue, resources
 from k8sim_events.analysis.nodes import nodes
 from k8sim_events.analysis.replay_summary import Distance, ReplayResult, TraceResult, Waits
-from k8sim_events.analysis.source import Source, decode, is_a, ratio, seconds
+from k8sim_events.analysis.source import Source, after_warm_up, decode, is_a, ratio, seconds
 from k8sim_events.analysis.stretches import excerpt, gather
 from k8sim_events.durations import HOUR, SECOND
 from k8sim_events.facts import Event
 from k8sim_events.facts.nodes import NodeDeleted, NodeFailed, NodeJoined, NodeRecovered
 from k8sim_events.facts.pods import PodFinished
+from k8sim_events.facts.run import WarmUpEnded
 from k8sim_events.facts.traces import RecordingCompared, RowsDropped, TraceLoaded, WorkLost
+
+_OF_NODES = (NodeJoined, NodeDeleted, NodeFailed, NodeRecovered, WarmUpEnded)
 
 
 def replay_result(source: Source, told: Sequence[Event]) -> ReplayResult:
     """`told` holds the run's TraceLoaded, RowsDropped and RecordingCompared events."""
-    of_nodes = excerpt(source, is_a(NodeJoined, NodeDeleted, NodeFailed, NodeRecovered))
+    of_nodes = excerpt(source, is_a(*_OF_NODES))
     table = nodes(of_nodes)
     present = seconds("deleted").fill_null(source.end_us / SECOND) - seconds("joined")
     names, tallies, waits, integrals = gather(
@@ -29,7 +32,7 @@ def replay_result(source: Source, told: Sequence[Event]) -> ReplayResult:
     return ReplayResult(
         traces=[_trace(event, told) for event in told if isinstance(event, TraceLoaded)],
         nodes=len(table),
-        node_outages=len(of_nodes.read(NodeFailed)),
+        node_outages=len(of_nodes.read(NodeFailed).filter(after_warm_up(of_nodes, "seq"))),
         nodes_removed=table["deleted"].count(),
         node_time_down=table.select(ratio(seconds("downtime").sum(), present.sum())).item() or 0,
         tasks=names.n_unique(),

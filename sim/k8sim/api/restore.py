@@ -189,5 +189,10 @@ def _record(state: State, container: ContainerStatus) -> ContainerRecord:
 
 
 def _time(state: State, moment: datetime | None, fallback: int) -> int:
-    """Never in the future, though the scenario's `start` be earlier than the dump."""
-    return fallback if moment is None else min(state.time_of(moment), state.now)
+    """Never in the future, though the scenario's `start` be earlier than the dump.
+
+    The starting cluster's pods have their dump's ages when the clock begins, even before 0s.
+    """
+    if moment is None:
+        return min(fallback, state.now)
+    return min(state.time_of(moment) + (0 if state.settled else state.now), state.now)

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from k8sim.engine.distributions import Span
 from k8sim.faults.past import has_long_run
 from k8sim.faults.times import mean_of
 from k8sim.kubelet.annotations import script_of
 from k8sim.kubelet.behaviour import NEVER, Script
+from k8sim.pools.model import Scaling
 from k8sim.scenario.inputs import Inputs
 from k8sim_events.durations import HOUR, LONGEST, SECOND, format_duration, parse_duration
 from k8sim_events.objects.pod import Pod, PodTemplate
@@ -31,7 +33,8 @@ def warmed_up(inputs: Inputs) -> Inputs:
     scripts = [*scenario.pods, *(script_of(pod.metadata.annotations, "") for pod in pods)]
     longest = _MOST_REPAIRS * max(mean_of(fault.mttr or "0s") for fault in faults)
     wait = max((time for time in _waits(inputs, pods) if time < longest), default=0)
-    answer = wait + max(map(_start, scripts), default=0)
+    boot = max((_mean(group.boot) for group in _groups(inputs)), default=0)
+    answer = wait + boot + max(map(_start, scripts), default=0)
     # Twice over, for what is left to chance and for the timers that are not counted here.
     length = min(LONGEST, (int(2 * answer // HOUR) + 1) * HOUR)
     return replace(inputs, scenario=replace(scenario, warm_up=format_duration(length)))
@@ -47,16 +50,24 @@ def _pods(inputs: Inputs) -> Iterator[Pod | PodTemplate]:
 
 def _waits(inputs: Inputs, pods: list[Pod | PodTemplate]) -> Iterator[int]:
     """The times for which something puts up with a dead node."""
-    flags, autoscaler = inputs.scenario.flags, inputs.scenario.node_autoscaler
+    flags = inputs.scenario.flags
     yield parse_duration(flags.node_monitor_grace_period)
     yield flags.default_not_ready_toleration_seconds * SECOND
     yield flags.default_unreachable_toleration_seconds * SECOND
     for pod in pods:
         yield from ((each.toleration_seconds or 0) * SECOND for each in pod.spec.tolerations)
-    for group in (*inputs.pools, *(autoscaler.groups if autoscaler else ())):
+    for group in _groups(inputs):
         yield parse_duration(group.repair_after or 0)
 
 
+def _groups(inputs: Inputs) -> list[Scaling]:
+    autoscaler = inputs.scenario.node_autoscaler
+    return [*inputs.pools, *(autoscaler.groups if autoscaler else ())]
+
+
 def _start(script: Script) -> float:
-    spans = (script.startup, script.init, script.pull)
-    return sum(mean_of(span) for span in spans if span and span != NEVER)
+    return sum(map(_mean, (script.startup, script.answers_after, script.init, script.pull)))
+
+
+def _mean(span: Span | None) -> float:
+    return mean_of(span) if span and span != NEVER else 0

@@ -25,6 +25,7 @@ from k8sim_events.state import LivePod
 class PodClaims:
     def __init__(self, sim: Simulation, api: Api, free: FreeVolumes, users: ClaimUsers) -> None:
         self._sim = sim
+        self._began = sim.now
         self._state = sim.state
         self._api = api
         self._free = free
@@ -66,7 +67,9 @@ class PodClaims:
             return
         refused = False
         # Only a dump's pod comes with a past, and to have one it must have had its volumes.
-        was_placed = pod.bound_at is not None and (pod.phase != "Pending" or pod.bound_at < 0)
+        was_placed = pod.bound_at is not None and (
+            pod.phase != "Pending" or pod.bound_at < self._began
+        )
         for name, volume in claims_of(pod.name, pod.spec).items():
             claim = self._state.get(PersistentVolumeClaim, pod.namespace, name)
             if "ephemeral" in volume and pod.finished:
