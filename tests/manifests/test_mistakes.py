@@ -9,6 +9,8 @@ from k8sim.manifests import limits, parse_bundle, read_bundle
 from k8sim_events.errors import InputError
 from tests.support import deployment, node, obj, pod, slots
 
+GANGS = "scheduling.x-k8s.io/v1alpha1"
+
 
 def complaint(content):
     with pytest.raises(InputError) as caught:
@@ -45,6 +47,20 @@ def test_a_misplaced_field_is_shown_its_place():
         (pod("p", tolerations={"key": "a"}), "tolerations: expected a list, not a mapping"),
         (pod("p", tolerations=[{"effect": "NoExec"}]), "did you mean 'NoExecute'?"),
         (pod("p", volumes=[{"name": "v", "emptydir": {}}]), "did you mean 'emptyDir'?"),
+        (
+            with_container(livenessProbe={"httpGet": {"port": 80, "periodSeconds": 5}}),
+            "containers[0].livenessProbe.httpGet: unknown field 'periodSeconds'; "
+            "it belongs under spec.template.spec.containers[].livenessProbe",
+        ),
+        (with_container(securityContext={"runAsNonroot": True}), "did you mean 'runAsNonRoot'?"),
+        (
+            with_container(securityContext={"capabilities": {"drop": "ALL"}}),
+            "spec.template.spec.containers[0].securityContext.capabilities.drop: expected a list",
+        ),
+        (pod("p", securityContext={"privileged": False}), "under spec.containers[].securityCon"),
+        (with_container(volumeMounts=[{"name": "v", "mountpath": "/"}]), "mean 'mountPath'?"),
+        (obj("Service", "s", spec={"selector": {"matchLabels": {}}}), "without matchLabels"),
+        (obj("PodGroup", "g", GANGS, spec={"minMember": -1}), "a whole number of at least 0"),
         (obj("Node", "n", status={"allocatble": {}}), "did you mean 'allocatable'?"),
         (obj("PersistentVolume", "v", spec={"nodeAfinity": {}}), "did you mean 'nodeAffinity'?"),
         (obj("Deployment", "web", "apps/v1", spec={}), "spec: the field 'selector' is missing"),

@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 _AT = re.compile(r"(.*?)(?: - at `(?:key` in `)?\$\.?(.*)`)?", re.DOTALL)
 _MISMATCH = re.compile(r"Expected `([^`]*)`, got `([^`]*)`")
+_BOUND = re.compile(r"Expected `(\w+)` (of length )?([<>]=?) (\S+)")
+_SIGNS = {"<": "below", "<=": "of at most", ">": "above", ">=": "of at least"}
 _NOUNS = {
     "array": "a list",
     "bool": "true or false",
@@ -38,28 +40,35 @@ _HOLDERS: dict[type, tuple[type[inspect.Type], ...]] = {
 
 
 @overload
-def convert(value: Any, kind: type[T], source: str) -> T: ...
+def convert(value: Any, kind: type[T], source: str, at: str = "") -> T: ...
 @overload
-def convert(value: Any, kind: Any, source: str) -> Any: ...
-def convert(value: Any, kind: Any, source: str) -> Any:
-    """`value` as a `kind`. A null stands for a field that is not there."""
+def convert(value: Any, kind: Any, source: str, at: str = "") -> Any: ...
+def convert(value: Any, kind: Any, source: str, at: str = "") -> Any:
+    """`value` as a `kind`. A null stands for a field that is not there.
+
+    `at` is its path, if it is a part of something larger.
+    """
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:
-        return convert_carefully(value, kind, source)
+        return convert_carefully(value, kind, source, at=at)
 
 
 def convert_carefully(
-    value: Any, kind: Any, source: str, on_unknown: Callable[[str], object] | None = None
+    value: Any,
+    kind: Any,
+    source: str,
+    on_unknown: Callable[[str], object] | None = None,
+    at: str = "",
 ) -> Any:
     """The slow path. Unknown fields are errors, or are dropped and told to `on_unknown`."""
-    tidy = _Tidier(describe(kind), source, on_unknown).tidy(value, describe(kind), "")
+    tidy = _Tidier(describe(kind), source, on_unknown, at).tidy(value, describe(kind), at)
     try:
         return msgspec.convert(tidy, kind)
     except msgspec.ValidationError as error:
         found = _AT.fullmatch(str(error))
         assert found
-        raise _error(source, found[2] or "", _reword(found[1])) from None
+        raise _error(source, ".".join(filter(None, (at, found[2]))), _reword(found[1])) from None
 
 
 describe: Callable[[Any], inspect.Type] = cache(inspect.type_info)
@@ -83,17 +92,32 @@ def _reword(problem: str) -> str:
         if found[2] == "str" and {"bool", "float", "int"} & set(wanted):
             return f"{problem}; write it without quotes"
         return problem
+    if found := _BOUND.fullmatch(problem):
+        kind, length, sign, bound = found.groups()
+        if length:
+            return "must not be empty" if (sign, bound) == (">=", "1") else problem.lower()
+        return f"expected {_NOUNS[kind]} {_SIGNS[sign]} {bound.removesuffix('.0')}"
+    problem = re.sub(r"Expected `str` matching regex", "a name here must match", problem)
     problem = re.sub(r"Object missing required field `(.*)`", r"the field '\1' is missing", problem)
     return problem[0].lower() + problem[1:]
+
+
+def _not_text(key: str, value: object) -> str:
+    if key == "matchLabels":
+        return "expected text; here the labels stand by themselves, without matchLabels"
+    if isinstance(value, dict | list):
+        return f"expected text, not {_NOUNS['object' if isinstance(value, dict) else 'array']}"
+    return "expected text; put it in quotes"
 
 
 class _Tidier:
     """Walks a value beside its type: drops nulls, and checks field names and enums."""
 
     def __init__(
-        self, root: inspect.Type, source: str, on_unknown: Callable[[str], object] | None
+        self, root: inspect.Type, source: str, on_unknown: Callable[[str], object] | None, at: str
     ) -> None:
         self._root = root
+        self._at = at.split(".") if at else []
         self._source = source
         self._on_unknown = on_unknown
 
@@ -127,7 +151,7 @@ class _Tidier:
                 tidy[key] = self.tidy(item, kind, f"{path}.{key}")
             # As in Go, a null among strings is an empty one. msgspec would not name the key.
             if isinstance(kind, inspect.StrType) and not isinstance(tidy.setdefault(key, ""), str):
-                raise _error(self._source, f"{path}.{key}", "expected text; put it in quotes")
+                raise _error(self._source, f"{path}.{key}", _not_text(key, item))
         return tidy
 
     def _struct(self, value: dict[str, Any], kind: inspect.StructType, path: str) -> dict[str, Any]:
@@ -156,7 +180,7 @@ class _Tidier:
             )
             return len(here) + len(home) - 2 * shared
 
-        home = min(_homes(self._root, key), key=distance, default=None)
+        home = min(_homes(self._root, self._at, key), key=distance, default=None)
         spelling = did_you_mean(key, fields)
         if home is None or (spelling and distance(home) > 2):
             return spelling or f"; the fields here are {', '.join(sorted(fields))}"
@@ -187,10 +211,10 @@ def branch(kind: inspect.Type, value: Any) -> inspect.Type:
     return members[0] if len(members) == 1 else kind
 
 
-def _homes(root: inspect.Type, key: str) -> list[list[str]]:
-    """The paths in `root` that have a field `key`."""
+def _homes(root: inspect.Type, at: list[str], key: str) -> list[list[str]]:
+    """The paths in `root`, which is `at` a path itself, that have a field `key`."""
     homes = []
-    waiting: deque[tuple[inspect.Type, list[str], tuple[type, ...]]] = deque([(root, [], ())])
+    waiting: deque[tuple[inspect.Type, list[str], tuple[type, ...]]] = deque([(root, at, ())])
     while waiting:
         kind, path, above = waiting.popleft()
         if isinstance(kind, inspect.UnionType):

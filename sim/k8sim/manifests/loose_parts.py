@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from k8sim.manifests.conversion import convert
+from k8sim.manifests.pod_forms import StrictPodSpec
 from k8sim.manifests.quantities import pod_spec_of
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import Manifest
@@ -50,6 +52,8 @@ def check_loose_parts(manifest: Manifest, body: Any, source: str) -> None:
     elif isinstance(manifest, PersistentVolume):
         _check(_decode_keys(body).spec or (), _PERSISTENT_VOLUME, manifest, source, "spec")
     elif found := pod_spec_of(manifest):
+        place = f"{source}: {manifest.kind} {manifest.name}"
+        convert(msgspec.to_builtins(found[1]), StrictPodSpec, place, found[0])
         for index, volume in enumerate(found[1].volumes):
             path = f"{found[0]}.volumes[{index}]"
             _check(volume, _POD_VOLUME, manifest, source, path)
