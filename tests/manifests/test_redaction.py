@@ -16,7 +16,8 @@ SECRET = "hunter2"
 def leaky_template():
     made = template("web")
     run = {"exec": {"command": ["check", SECRET]}}
-    get = {"httpGet": {"path": f"/up?t={SECRET}", "httpHeaders": [{"name": "A", "value": SECRET}]}}
+    headers = [{"name": "A", "value": SECRET}]
+    get = {"httpGet": {"port": 80, "path": f"/up?t={SECRET}", "httpHeaders": headers}}
     container = made["spec"]["containers"][0] | {
         "command": ["serve", SECRET],
         "args": [f"--password={SECRET}"],

@@ -51,9 +51,13 @@ _SYSCTLS = {"kernel.shm_rmid_forced": 0} | {
 
 
 def check_labels(labels: Labels) -> Problems:
-    if labels.get(ENFORCE, "privileged") not in _LEVELS:
-        rule = f"must be one of {', '.join(_LEVELS)}"
-        yield bad(f"metadata.labels[{ENFORCE}]", labels[ENFORCE], rule)
+    for mode in ("enforce", "audit", "warn"):
+        key = ENFORCE.replace("enforce", mode)
+        if (level := labels.get(key, "privileged")) not in _LEVELS:
+            yield bad(f"metadata.labels[{key}]", level, f"must be one of {', '.join(_LEVELS)}")
+        version = labels.get(f"{key}-version", "latest")
+        if not re.fullmatch(r"latest|v1\.(0|[1-9][0-9]*)", version):
+            yield bad(f"metadata.labels[{key}-version]", version, 'must be "latest" or "v1.x"')
 
 
 def check_pod(shape: Shape, annotations: Labels, namespace_labels: Labels) -> None:

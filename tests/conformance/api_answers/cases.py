@@ -534,3 +534,35 @@ case(
     workload("StatefulSet", volumeClaimTemplates=[claim("1Gi")]),
     patch={"spec": {"volumeClaimTemplates": [claim("1073741824")]}},
 )
+
+for name, probe in {
+    "no-port": {"httpGet": {"path": "/"}},
+    "quoted-port": {"httpGet": {"port": "8080"}},
+    "scheme": {"httpGet": {"port": 80, "scheme": "https"}},
+    "tcp-port": {"tcpSocket": {"port": 70000}},
+    "grpc-port": {"grpc": {}},
+    "no-command": {"exec": {}},
+    "no-grace": {"tcpSocket": {"port": "http"}, "terminationGracePeriodSeconds": 0},
+}.items():
+    case(f"probe-{name}", pod(container(livenessProbe=probe)))
+GRACEFUL = {"tcpSocket": {"port": 80}, "terminationGracePeriodSeconds": 3}
+case("probe-readiness-grace", pod(container(readinessProbe=GRACEFUL)))
+for name, hook in {
+    "empty": {},
+    "two": {"exec": {"command": ["a"]}, "sleep": {"seconds": 5}},
+    "quoted-port": {"httpGet": {"port": "8080"}},
+    "long-sleep": {"sleep": {"seconds": 45}},
+}.items():
+    case(f"hook-{name}", pod(container(lifecycle={"preStop": hook})))
+
+case("service-internal-policy", service(internalTrafficPolicy="local"))
+case("service-external-policy", service(type="NodePort", externalTrafficPolicy="local"))
+case("service-external-policy-inside", service(externalTrafficPolicy="Local"))
+case("service-affinity", service(sessionAffinity="clientIP"))
+case("service-target-port", service(ports=[{"port": 80, "targetPort": "8080"}]))
+for name, labels in {
+    "version": {"enforce": "baseline", "enforce-version": "1.30"},
+    "warn": {"warn": "strict"},
+}.items():
+    labels = {f"pod-security.kubernetes.io/{key}": value for key, value in labels.items()}
+    case(f"security-{name}", obj("Namespace", f"labelled-{name}", labels=labels))

@@ -9,6 +9,7 @@ from k8sim.api.validation.fields import (
     one_of,
     unique,
 )
+from k8sim.api.validation.handlers import check_port
 from k8sim.api.validation.meta import check_labels, check_selector
 from k8sim.api.validation.placement import check_node_selector, check_taints
 from k8sim.api.validation.pods import PROTOCOLS
@@ -20,6 +21,7 @@ from k8sim_events.objects.storage import ClaimSpec, VolumeSpec
 
 _ACCESS_MODES = ("ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod")
 _SERVICE_TYPES = ("ClusterIP", "ExternalName", "LoadBalancer", "NodePort")
+_POLICIES = ("Cluster", "Local")
 _DISTRIBUTIONS = ("PreferClose", "PreferSameZone", "PreferSameNode")
 
 
@@ -41,8 +43,18 @@ def check_service(spec: ServiceSpec) -> Problems:
             yield missing(f"{at}.name")
         yield from between(f"{at}.port", port.port, 1, 65535)
         yield from one_of(f"{at}.protocol", port.protocol, PROTOCOLS)
+        yield from check_port(f"{at}.targetPort", port.target_port)
     yield from check_labels("spec.selector", spec.selector)
+    yield from one_of("spec.sessionAffinity", spec.session_affinity, ("ClientIP", "None"))
     yield from one_of("spec.type", spec.type, _SERVICE_TYPES)
+    if policy := spec.external_traffic_policy:
+        if spec.type in ("LoadBalancer", "NodePort") or spec.external_ips:
+            yield from one_of("spec.externalTrafficPolicy", policy, _POLICIES)
+        else:
+            rule = "may only be set for externally-accessible services"
+            yield bad("spec.externalTrafficPolicy", policy, rule)
+    if spec.internal_traffic_policy:
+        yield from one_of("spec.internalTrafficPolicy", spec.internal_traffic_policy, _POLICIES)
     if spec.traffic_distribution:
         yield from one_of("spec.trafficDistribution", spec.traffic_distribution, _DISTRIBUTIONS)
 

@@ -9,20 +9,19 @@ from k8sim.api.validation.fields import (
     each_bad,
     indexed,
     missing,
-    not_negative,
     one_of,
     show,
     unique,
 )
+from k8sim.api.validation.handlers import check_handlers
 from k8sim.api.validation.meta import check_annotations, check_labels
 from k8sim.api.validation.placement import check_affinity, check_spread, check_tolerations
 from k8sim.api.validation.resources import check_pod_level, check_resources
-from k8sim_events.objects.container import Container, Probe
+from k8sim_events.objects.container import Container
 from k8sim_events.objects.pod import PodSpec, PodTemplate
 
 PROTOCOLS = ("SCTP", "TCP", "UDP")
 PREEMPTION_POLICIES = ("PreemptLowerPriority", "Never")
-_ONLY_SIDECARS = "may not be set for init containers without restartPolicy=Always"
 
 
 def check_template(path: str, template: PodTemplate) -> Problems:
@@ -105,7 +104,7 @@ def _check_containers(path: str, spec: PodSpec, volumes: set[str]) -> Problems:
             policy = container.image_pull_policy
             yield from one_of(f"{at}.imagePullPolicy", policy, ("Always", "IfNotPresent", "Never"))
             yield from check_resources(f"{at}.resources", container.resources)
-            yield from _check_running(at, container, is_init=is_init)
+            yield from check_handlers(at, container, spec, is_init=is_init)
 
 
 def _check_ports(path: str, container: Container, spec: PodSpec, taken: set[str]) -> Problems:
@@ -134,41 +133,3 @@ def _check_mounts(path: str, container: Container, volumes: set[str]) -> Problem
         name = str(mount.get("name", "")) if isinstance(mount, dict) else ""
         if name not in volumes:
             yield f"{at}.name: Not found: {show(name)}"
-
-
-def _check_running(path: str, container: Container, *, is_init: bool) -> Problems:
-    """Hooks and probes, of which a plain init container has none."""
-    for field, part in (
-        ("lifecycle", container.lifecycle),
-        ("livenessProbe", container.liveness_probe),
-        ("readinessProbe", container.readiness_probe),
-        ("startupProbe", container.startup_probe),
-    ):
-        if part and is_init and not container.is_sidecar:
-            yield barred(f"{path}.{field}", _ONLY_SIDECARS)
-        elif isinstance(part, Probe):
-            yield from _check_probe(f"{path}.{field}", part)
-            if field != "readinessProbe" and part.success_threshold != 1:
-                yield bad(f"{path}.{field}.successThreshold", part.success_threshold, "must be 1")
-
-
-def _check_probe(path: str, probe: Probe) -> Problems:
-    handlers = {
-        "exec": probe.exec,
-        "httpGet": probe.http_get,
-        "tcpSocket": probe.tcp_socket,
-        "grpc": probe.grpc,
-    }
-    given = [name for name, handler in handlers.items() if handler is not None]
-    if not given:
-        yield missing(path, "must specify a handler type")
-    for name in given[1:]:
-        yield barred(f"{path}.{name}", "may not specify more than 1 handler type")
-    for field, value in (
-        ("initialDelaySeconds", probe.initial_delay_seconds),
-        ("timeoutSeconds", probe.timeout_seconds),
-        ("periodSeconds", probe.period_seconds),
-        ("successThreshold", probe.success_threshold),
-        ("failureThreshold", probe.failure_threshold),
-    ):
-        yield from not_negative(f"{path}.{field}", value)
