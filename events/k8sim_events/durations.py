@@ -40,6 +40,8 @@ _WORDS = {
 } | {"w": 7 * DAY, "y": 365 * DAY}
 _NUMBER = r"[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}"
 _PART = re.compile(rf"({_NUMBER}) *([A-Za-zµ]+) *")
+_TIMEDELTA = re.compile(r"P(?=.)(?:([0-9]+)D)?(?:T([0-9.]+)S)?")
+"""What a timedelta in a scenario has become, once msgspec has written it."""
 
 
 @lru_cache(maxsize=4096)
@@ -52,6 +54,10 @@ def parse_duration(value: str | int | timedelta) -> int:
         return 0
     if re.fullmatch(_NUMBER, text):
         raise InputError(f"{text!r} is not a duration; give it a unit, as in {text}s or {text}m")
+    if found := _TIMEDELTA.fullmatch(text):
+        return parse_duration(f"{found[1] or 0}d{found[2] or 0}s")
+    if re.match(r"-[0-9.P]", text):
+        raise InputError(f"{text!r} is negative; give a time from 0s on")
     parts = [(number, _size(unit)) for number, unit in _PART.findall(text)]
     if not text or _PART.sub("", text) or not all(size for _, size in parts):
         raise InputError(f"{text!r} is not a duration; write it as 500ms, 45s, 1m30s, 2h or 7d")

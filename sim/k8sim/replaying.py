@@ -9,9 +9,10 @@ from typing import Any
 import msgspec
 
 from k8sim import runs
-from k8sim.engine.seeds import check_seed
+from k8sim.engine.seeds import checked_seed
 from k8sim.manifests import convert
 from k8sim.traces.options import Trace
+from k8sim_events.arguments import as_list
 from k8sim_events.durations import parse_duration
 from k8sim_events.errors import InputError
 
@@ -36,9 +37,9 @@ def replay(
 
     keys = {field.name: field.encode_name for field in msgspec.structs.fields(Trace)}
     stated = {keys.get(key, key): value for key, value in options.items()}
-    stated |= {"format": format, "files": files}
+    stated |= {"format": format, "files": [file for each in files for file in as_list(each)]}
     trace = convert(msgspec.to_builtins(stated, enc_hook=os.fspath), Trace, "replay")
-    check_seed(seed)
+    seed = checked_seed(seed)
     if until is None and trace.loop:
         raise InputError("a trace that loops has no end; give `until`")
     length = shape(load_trace(trace, Path(), seed), seed).length_us
@@ -46,7 +47,7 @@ def replay(
         "name": name or f"the {format} trace",
         "until": f"{length if until is None else parse_duration(until)}us",
         "pace": "unlimited",
-        "cluster": [cluster] if isinstance(cluster, str | os.PathLike) else list(cluster),
+        "cluster": as_list(cluster),
         "scheduler": scheduler,
         "traces": [trace],
     }

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from k8sim.cluster import SimulatedCluster
 from k8sim.engine import Simulation
 from k8sim.engine.limits import RunawayGuard
-from k8sim.engine.seeds import check_seed
+from k8sim.engine.seeds import checked_seed
 from k8sim.scenario.foresight import foresee
 from k8sim.scenario.inputs import Inputs
 from k8sim_events import __version__
@@ -72,11 +72,10 @@ def simulate(
 
 def new_simulation(inputs: Inputs, seed: int, events: list[Event]) -> Simulation:
     """An empty simulation that appends to `events`."""
-    check_seed(seed)
     scenario = inputs.scenario
     sim = Simulation(
         events.append,
-        seed=seed,
+        seed=checked_seed(seed),
         settings=scenario.flags,
         paced=scenario.pace == "real",
         start=inputs.start,

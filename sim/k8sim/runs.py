@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from k8sim.garbage import rare_collections
 from k8sim_events import analysis
+from k8sim_events.arguments import as_list, whole_number
 from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import located
 
@@ -61,7 +62,7 @@ class Run(analysis.Run):
         """Whether each objective was met: by default, those under the scenario's `expect`."""
         from k8sim.objectives import judge
 
-        return judge(self, self._expect if objectives is None else objectives)
+        return judge(self, self._expect if objectives is None else as_list(objectives))
 
     def fork(
         self,
@@ -81,7 +82,7 @@ class Run(analysis.Run):
         from k8sim.fork import branch, same_past
 
         time = parse_duration(at)
-        listed = [steps] if isinstance(steps, str) else steps
+        listed = as_list(steps)
         inputs = branch(
             self.log, time, listed, until=until, skip_later=skip_later, folder=Path(folder)
         )
@@ -108,7 +109,7 @@ def open(store: Location = "k8sim.db", run: int | None = None) -> Run:
     """A stored run: by default, the latest."""
     from k8sim_events.store.sql import Store
 
-    return Run(Store(store).log(run))
+    return Run(Store(store).log(None if run is None else whole_number("run", run)))
 
 
 def play(
@@ -123,10 +124,11 @@ def play(
 
     If it is to be `judged`, an objective that matches nothing keeps the run from the store.
     """
+    from k8sim.engine.seeds import checked_seed
     from k8sim.runner import simulate
     from k8sim.watching import progress_bar
 
-    scenario = inputs.scenario
+    scenario, seed = inputs.scenario, checked_seed(seed)
     opened = cache(partial(Run, expect=scenario.expect))  # so that what judging found is kept
 
     def vet(log: Log, final: State) -> None:

@@ -50,7 +50,7 @@ def test_durations_are_gos_with_days(text, seconds):
 
 @pytest.mark.parametrize("text", ["", "90", 90, "-5s", "5 moons", "m5", "40000d"])
 def test_a_bad_duration_is_refused(text):
-    with pytest.raises(InputError, match=r"not a duration|longer than the limit"):
+    with pytest.raises(InputError, match=r"not a duration|is negative|longer than the limit"):
         parse_duration(text)
 
 

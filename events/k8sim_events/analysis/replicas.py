@@ -8,6 +8,7 @@ import polars as pl
 from k8sim_events.analysis import lives, services, workloads
 from k8sim_events.analysis.source import Source, duration, ref_parts, shared
 from k8sim_events.analysis.spells import add_up, changes_only, overlap, stack, timed
+from k8sim_events.arguments import whole_number
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import find_kind
 from k8sim_events.objects.meta import split_ref
@@ -89,6 +90,4 @@ def names(key: str, ref: str) -> bool:
 
 
 def _checked(count: int) -> int:
-    if not isinstance(count, int) or not 1 <= count < 2**31:
-        raise InputError(f"minimum: {count!r} is not a number of pods; give a whole number from 1")
-    return count
+    return whole_number("minimum", count, 1, 2**31 - 1)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from k8sim_events.analysis.summarize import summarize
 from k8sim_events.analysis.summary import SHOWN, Summary
+from k8sim_events.arguments import words
 from k8sim_events.durations import format_duration
 from k8sim_events.errors import InputError
 from k8sim_events.state import State
@@ -104,7 +105,7 @@ class Run:
         """Every event, or those of some types and their subtypes, such as `"PodTerminating"`."""
         from k8sim_events.analysis.events import events
 
-        return events(self.source, types)
+        return events(self.source, words(types))
 
     def pods(self) -> DataFrame:
         """A row for each pod: its node, owner, requests, stages, and why it ended."""

@@ -14,11 +14,13 @@ from k8sim.audits.model import Exposure, Options, Trial
 from k8sim.audits.result import Audit
 from k8sim.audits.scenarios import moved
 from k8sim.audits.survey import survey
+from k8sim.engine.seeds import checked_seed
 from k8sim.garbage import rare_collections
 from k8sim.parallel import how_many
 from k8sim.scenario.load import Files, ScenarioLike, read_scenario, resolve
 from k8sim.scenario.model import Scenario
 from k8sim.watching import progress_bar
+from k8sim_events.arguments import as_list, whole_number
 from k8sim_events.durations import MINUTE, SECOND, parse_duration
 from k8sim_events.errors import InputError, located
 
@@ -55,8 +57,8 @@ def audit(
         found = survey(inputs, options, lambda n, of: advance(n / of, f"{n:,} of {of:,} trials"))
     return Audit(
         loaded=found.loaded,
-        seed=seed,
-        minimum=minimum,
+        seed=options.seed,
+        minimum=options.minimum,
         watch_seconds=options.watch_us / SECOND,
         findings=findings(found.trials),
         exposures=_measured(found.exposures, found.trials),
@@ -75,18 +77,18 @@ def _options(
         watch_us = parse_duration(watch)
     if watch_us < _SHORTEST_WATCH:
         raise InputError("watch must be at least 15m: a lost node's pods stay for almost 6m")
-    if minimum < 1:
-        raise InputError(f"minimum is {minimum}; give a number of pods from 1")
-    if pairs < 0:
-        raise InputError(f"pairs is {pairs}; give a number from 0")
-    watch_us = round(watch_us, -6)
-    count = how_many(workers)
-    return Options(seed=seed, minimum=minimum, watch_us=watch_us, pairs=pairs, workers=count)
+    return Options(
+        seed=checked_seed(seed),
+        minimum=whole_number("minimum", minimum, 1),
+        watch_us=round(watch_us, -6),
+        pairs=whole_number("pairs", pairs),
+        workers=how_many(workers),
+    )
 
 
 def _base(cluster: Sequence[Any], scenario: ScenarioLike | None) -> tuple[Scenario, str, list[str]]:
     """The scenario to which each trial adds its step, its name in messages, and notices."""
-    items = [item for each in cluster for item in (each if isinstance(each, list) else [each])]
+    items = [item for each in cluster for item in as_list(each)]
     if scenario is None and not items:
         raise InputError("say what to audit: manifests or a dump with -f, or a scenario")
     base, source, left_out = Scenario(until="0s"), "audit", []

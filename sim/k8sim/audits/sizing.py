@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from k8sim.audits.attempts import Attempt, attempt
 from k8sim.audits.search import least
 from k8sim.audits.sizes import Capacity, Count
-from k8sim.engine.seeds import check_seed
+from k8sim.engine.seeds import checked_seed
 from k8sim.parallel import workers as pool_of
 from k8sim.pools.model import MOST_NODES, NodePool
 from k8sim.scenario.load import ScenarioLike, read_scenario, resolve
@@ -18,6 +18,7 @@ from k8sim.scenario.model import Scenario
 from k8sim.scenario.warm_up import warmed_up
 from k8sim.scheduler.travel import pack
 from k8sim.watching import progress_bar
+from k8sim_events.arguments import whole_number
 from k8sim_events.errors import InputError
 from k8sim_events.wording import counted, some
 
@@ -41,9 +42,9 @@ def capacity(
     If the scenario's own count fails, larger ones are tried, up to `most`: by default four times
     as many, and at least 16.
     """
-    if trials is not None and not 1 <= trials <= _MOST_TRIALS:
-        raise InputError(f"trials is {trials}; give a number from 1 to {_MOST_TRIALS:,}")
-    check_seed(seed, trials or _ROUNDS[-1])
+    if trials is not None:
+        trials = whole_number("trials", trials, 1, _MOST_TRIALS)
+    seed = checked_seed(seed, trials or _ROUNDS[-1])
     base, files, source = read_scenario(scenario)
     inputs = resolve(base, files, source)
     chosen, plugins = _choose(inputs.pools, pool, source), pack(inputs.scheduler)
@@ -54,8 +55,7 @@ def capacity(
         )
     floor = _named_nodes(base, chosen)
     high = min(MOST_NODES, max(4 * chosen.count, 16)) if most is None else most
-    if not floor <= high <= MOST_NODES:
-        raise InputError(f"most is {most}; give a number from {floor} to {MOST_NODES:,}")
+    high = whole_number("most", high, floor, MOST_NODES)
     reach = max(2, len(set(chosen.zones)))
     attempts: dict[int, list[Attempt]] = {}
     tried: dict[int, Count] = {}

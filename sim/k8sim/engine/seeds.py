@@ -1,9 +1,8 @@
 """Which seeds a user may give."""
 
-from k8sim_events.errors import InputError
+from k8sim_events.arguments import whole_number
 
 
-def check_seed(seed: int, trials: int = 1) -> None:
+def checked_seed(seed: int, trials: int = 1) -> int:
     """Each of `trials` seeds from this one on must fit the store's 64-bit column."""
-    if not 0 <= seed <= 2**63 - trials:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to 2^63 - {trials}")
+    return whole_number("the seed", seed, 0, 2**63 - trials)

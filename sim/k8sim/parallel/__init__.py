@@ -10,6 +10,7 @@ from k8sim.parallel.copies import Copies
 from k8sim.parallel.dask import connected
 from k8sim.parallel.processes import local
 from k8sim.parallel.tasks import Crash, Workers
+from k8sim_events.arguments import whole_number
 from k8sim_events.errors import InputError
 
 __all__ = ["Copies", "Crash", "Workers", "how_many", "workers"]
@@ -32,6 +33,4 @@ def how_many(count: int | None) -> int:
         from loky import cpu_count
 
         return int(cpu_count())
-    if not 1 <= count <= MOST_WORKERS:
-        raise InputError(f"workers is {count}; give a number from 1 to {MOST_WORKERS:,}")
-    return count
+    return whole_number("workers", count, 1, MOST_WORKERS)

@@ -43,6 +43,9 @@ def read_scenario(given: ScenarioLike) -> tuple[Scenario, "Files", str]:
     if isinstance(given, Scenario | Mapping):
         folder, source, name = Path(), "the scenario", "scenario"
         stated = dict(given) if isinstance(given, Mapping) else given
+    elif not isinstance(given, str | os.PathLike) or "\n" in os.fspath(given):
+        what = "its text" if isinstance(given, str) else f"a {type(given).__name__}"
+        raise InputError(f"give a scenario as a file's path, a dict or a Scenario, not {what}")
     else:
         path = Path(given)
         folder, source, name = path.parent, path.name, path.stem

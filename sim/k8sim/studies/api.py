@@ -20,6 +20,7 @@ from k8sim.studies.trial import Plan, run_trial
 from k8sim.studies.variants import Grid, variants_of
 from k8sim.watching import progress_bar
 from k8sim_events import __version__
+from k8sim_events.arguments import whole_number
 from k8sim_events.errors import InputError
 from k8sim_events.store.sql import Store
 from k8sim_events.store.studies import StudyInfo, VariantInfo
@@ -55,10 +56,8 @@ def study(
     """
     wanted = None if precision is None else _precision(precision)
     trials = (10_000 if wanted else 100) if trials is None else trials
-    if not 1 <= trials <= MOST_TRIALS:
-        raise InputError(f"trials is {trials}; give a number from 1 to {MOST_TRIALS:,}")
-    if not 0 <= seed <= _MOST_SEED:
-        raise InputError(f"the seed is {seed}; give a whole number from 0 to {_MOST_SEED:,}")
+    trials = whole_number("trials", trials, 1, MOST_TRIALS)
+    seed = whole_number("the seed", seed, 0, _MOST_SEED)
     info = StudyInfo(0, "", seed * MOST_TRIALS, trials, wanted, [], __version__)
     plans, plugins = _plan(
         info, scenario, vary, dict(minimum) if isinstance(minimum, Mapping) else minimum
@@ -77,7 +76,8 @@ def study(
 
 def open_study(store: Location = "k8sim.db", study: int | None = None) -> Study:
     """A stored study, finished or not: by default, the latest."""
-    return Study(Ledger.read(Store(store), study))
+    number = None if study is None else whole_number("study", study)
+    return Study(Ledger.read(Store(store), number))
 
 
 def _plan(

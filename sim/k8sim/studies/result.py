@@ -18,6 +18,7 @@ from k8sim.studies.doubts import Doubts, harm_of, tail_for
 from k8sim.studies.ledger import Ledger
 from k8sim.studies.tables import TOTAL_MEASURES, WORKLOAD, WORKLOAD_MEASURES
 from k8sim.studies.trial import Plan, is_repeat_of
+from k8sim_events.arguments import whole_number
 from k8sim_events.errors import InputError
 from k8sim_events.store.studies import VariantInfo
 from k8sim_events.views.text import Printable
@@ -81,7 +82,7 @@ class Study(Printable):
         down = self.trials().filter(pl.col("outages") > 0)
         ranked = down.sort("availability", pl.col("kind") == "Service", maintain_order=True)
         once = ranked.unique(["variant", "seed"], keep="first", maintain_order=True)
-        return once.filter(pl.int_range(pl.len()).over("variant") < count)
+        return once.filter(pl.int_range(pl.len()).over("variant") < whole_number("count", count))
 
     def crashes(self) -> pl.DataFrame:
         """The trials that crashed, which no figure includes."""
@@ -134,7 +135,7 @@ class Study(Printable):
 
     def rerun(self, seed: int, variant: str | int = 1, *, store: Location | None = None) -> Run:
         """One trial alone, with its full log."""
-        seeds = self.info.seeds
+        seed, seeds = whole_number("the seed", seed), self.info.seeds
         if seed not in seeds:
             raise InputError(f"the study's trials have the seeds {seeds[0]} to {seeds[-1]}")
         plan = self.plan(variant)

@@ -58,6 +58,8 @@ def variants_of(given: ScenarioLike, vary: Grid | None = None) -> Iterator[Varia
     """The grid of the scenario's own axes and those of `vary`. With neither, the base alone."""
     scenario, files, source = read_scenario(given)
     with located("variants"):
+        if not isinstance(vary or {}, Mapping):
+            raise InputError('give `vary` as {"deployment/web:spec.replicas": [2, 3]}')
         axes = _axes({**scenario.variants, **_plain(vary or {})})
     stated = _plain(replace(scenario, variants={}))
 

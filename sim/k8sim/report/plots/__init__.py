@@ -7,6 +7,7 @@ import altair as alt
 from k8sim.report.plots import downtime, gantt, heat_map, load, replicas, waits
 from k8sim_events.analysis import Run
 from k8sim_events.analysis.replicas import Minimum
+from k8sim_events.arguments import words
 
 
 class Plots:
@@ -18,17 +19,17 @@ class Plots:
 
         Name workloads as `web` or `deployment/web`. By default, those that fared worst.
         """
-        return replicas.chart(self._run, workloads)
+        return replicas.chart(self._run, words(workloads))
 
     def load(self, *workloads: str) -> alt.TopLevelMixin:
         """Requests served and unserved, over the pods that serve. By default, the worst served."""
-        return load.chart(self._run, workloads)
+        return load.chart(self._run, words(workloads))
 
     def gantt(
         self, nodes: Sequence[str] = (), start: str = "0s", end: str | None = None
     ) -> alt.TopLevelMixin:
         """Pods on nodes over time. By default, the nodes on which most happened."""
-        return gantt.chart(self._run, nodes, start, end)
+        return gantt.chart(self._run, words(nodes), start, end)
 
     def utilisation(self, by: str = "node", resource: str = "cpu") -> alt.TopLevelMixin:
         """A heat map of the share requested, by node, zone, pool or a node label."""
