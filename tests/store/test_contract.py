@@ -94,6 +94,25 @@ def test_a_snapshot_gives_the_state_that_the_fold_gives(location, small_batches)
         assert Snapshot.of(stored.state_at(time)) == Snapshot.of(plain.state_at(time))
 
 
+def test_a_damaged_columnar_copy_is_passed_over(location, small_batches):
+    k8sim.run(BUSY, store=location)
+    with Store(location).database.connect() as sql:
+        sql.exec_driver_sql("UPDATE event_blocks SET parquet = substr(parquet, 1, 500)")
+    assert_frame_equal(Store(location).log().frame(), k8sim.run(BUSY).log.frame())
+
+
+def test_a_file_that_is_damaged_in_the_middle_is_named(tmp_path):
+    path = tmp_path / "runs.db"
+    k8sim.run(BUSY, store=path)
+    with Store(path).database.connect() as sql:
+        sql.exec_driver_sql("DELETE FROM event_blocks")
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"U" * 50_000)
+    with pytest.raises(k8sim.InputError, match="damaged or was cut short"):
+        k8sim.open(path).events()
+
+
 def test_frames_are_the_same_with_and_without_the_columnar_cache(location, small_batches):
     plain = k8sim.run(BUSY).log
     k8sim.run(BUSY, store=location)

@@ -1,6 +1,7 @@
 """Connections to SQLite and PostgreSQL, and the little that differs between them."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -27,6 +28,7 @@ _ADVICE = {
     "unable to open": "name a file in a folder that exists and may be written",
     "readonly": "make it and its folder writable, or copy it elsewhere",
     "not a database": "name another file with --store",
+    "malformed": "it is damaged or was cut short; copy it again, with its -wal file if it has one",
     "is full": "free some space, and run it again",
     "I/O error": "is the disk full?",
 }
@@ -86,14 +88,14 @@ class Database:
 
     def read(self, work: Callable[[Connection], T]) -> T:
         """`work` only reads, and may be called again. It needs no right to write."""
-        if not (self.sqlite and is_read_only(self._file)):
+        try:
+            if self.sqlite and is_read_only(self._file):
+                return self._read_only.read(work)
             with self.connect() as connection:
                 return work(connection)
-        try:
-            return self._read_only.read(work)
         except DBAPIError as error:
             raise self._failure(error.orig) from None
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:  # SQLAlchemy does not wrap a bare cursor's
             raise self._failure(error) from None
 
     def fetch(self, query: Select[Any]) -> Sequence[Any]:

@@ -97,7 +97,11 @@ class StoredLog(Log):
             parts.append(self._rows(self._tail).lazy())
         else:
             parts = [self._scan([piece]) if piece in self._blocks else self._rows(piece).lazy()]
-        return pl.concat(_matching(part, types).select(columns).collect() for part in parts)
+        try:
+            return pl.concat(_matching(part, types).select(columns).collect() for part in parts)
+        except pl.exceptions.ComputeError:  # a damaged copy, which is only a cache
+            rows = self._read_rows(range(1, self._last_seq + 1) if piece is None else piece)
+            return _matching(rows.lazy(), types).select(columns).collect()
 
     def pieces(self) -> Sequence[range]:
         tail, size = self._tail, _ROWS_IN_A_PIECE
