@@ -173,10 +173,11 @@ def test_a_stored_trial_shows_its_warm_up_and_has_the_studys_figures(cli, tmp_pa
     assert k8sim.open().availability(3)["downtime"].item() == worst["downtime"]
     assert "NotReady" in cli("get", "nodes", "--at", "0s")[1]
     assert "-1h" in cli("why", "daemonset/db")[1] + cli("why", "node/node-1")[1]
-    assert "30m" in cli("get", "nodes", "--at=-30m")[1]
+    assert "30m" in cli("get", "nodes", "--at", "-30m")[1]
     assert cli("why", "node/node-1", "--at=-30m")[1].startswith("At -30m, ")
     assert "goes from -1h to 10m" in cli("get", "nodes", "--at=-2h")[2]
     assert cli("report")[0] == 0
+    assert "10m simulated, after a warm-up of 1h." in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize("seed", range(6))

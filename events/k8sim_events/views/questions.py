@@ -270,7 +270,8 @@ def _other(history: History, state: State, obj: Any) -> _Answer:
 def _behind(state: State, service: Service) -> Iterator[Workload]:
     """The workloads whose pods it would select."""
     selector = LabelSelector(service.spec.selector)
-    for kind in (Deployment, StatefulSet, DaemonSet) if service.spec.selector else ():
+    kinds: tuple[type[Workload], ...] = (Deployment, StatefulSet, DaemonSet)
+    for kind in kinds if service.spec.selector else ():
         for workload in state.in_namespace(kind, service.namespace).values():
             if selector.matches(workload.spec.template.metadata.labels):
                 yield workload

@@ -20,7 +20,11 @@ DEFAULT_STORE = "k8sim.db"
 StoreOption = Annotated[_Location, Parameter(help="A path, or an SQLAlchemy URL.")]
 RunOption = Annotated[int | None, Parameter(help="Which run of the store; by default the latest.")]
 AtOption = Annotated[
-    str | None, Parameter(help="A simulated time, such as 45s or 1h30m; by default the end.")
+    str | None,
+    Parameter(
+        help="A simulated time, such as 45s or 1h30m; by default the end.",
+        allow_leading_hyphen=True,  # a warm-up's times are negative
+    ),
 ]
 SeedOption = Annotated[int, Parameter(help="The same inputs and seed give the same log.")]
 
