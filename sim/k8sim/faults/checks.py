@@ -73,6 +73,7 @@ def check_fault(fault: Fault) -> None:
         if kind not in LASTING_KINDS:
             raise InputError(f"a {kind} is over at once; remove `mttr`")
     elif kind in LASTING_KINDS and kind != "reclaim":
-        raise InputError("say how long it lasts, with `mttr: 1h`")
+        cured = "; for hangs that only a restart cures, give `hangs-after` under `pods:`"
+        raise InputError("say how long it lasts, with `mttr: 1h`" + cured * (kind == "hang"))
     if fault.until is not None:
         parse_duration(fault.until)
