@@ -52,8 +52,7 @@ def simulate(
     writer = Writer(Store(store), info, inputs.encode)
 
     def write_batch() -> None:
-        # Not before the clock starts, so that a bad starting cluster leaves no trace.
-        if len(events) >= BATCH and sim.now >= 0 and not sim.settling:
+        if len(events) >= BATCH and sim.now > 0:  # a bad starting cluster leaves no trace
             writer.write(events, sim.state)
             events.clear()
 
