@@ -140,6 +140,15 @@ def test_a_replacement_that_the_fault_promises_is_not_bought_twice_and_joins_the
     assert sorted(name for _, name in removals(run)) == ["general-1-r1", "general-2"]
 
 
+def test_another_group_grows_once_a_promised_replacement_turns_out_to_be_out_of_stock():
+    spot = pool("spot", most=1, out_of_stock=[{"at": "5m"}])
+    reclaim = fail("1m", kind="reclaim", nodes=["spot-1"], notice="0s", **{"for": "10m"})
+    run = scaled([spot, pool("sure", 0), web(1)], reclaim)
+    (asked,) = seconds(run, ScaleUpRequested, "sure")
+    assert 660 <= asked <= 670
+    assert serving(run) == 1
+
+
 def test_nothing_scales_and_no_node_registers_while_the_control_plane_is_down():
     outage = fail("90s", kind="control-plane", **{"for": "12m"})
     run = scaled([pool(count=0), pool("idle", cpu=1), web()], scale("1m", 1), outage)

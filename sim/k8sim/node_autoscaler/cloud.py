@@ -52,6 +52,11 @@ class Cloud:
             for name, due in self._faults.replacements_due.items()
         )
 
+    def next_replacement(self) -> int:
+        """When one is next due. If it is put off then, no event says so."""
+        dues = self._faults.replacements_due.values()
+        return min((due for due in dues if due > self._sim.now), default=LONGEST)
+
     def grow(self, group: Group, nodes: int, reason: str, cause: int) -> None:
         sim, size = self._sim, self.size(group)
         cause = sim.emit(group.ref, ScaleUpRequested(size, size + nodes, group.max, reason), cause)

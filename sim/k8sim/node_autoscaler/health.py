@@ -58,7 +58,7 @@ class Health:
 
     def next_deadline(self) -> int:
         orders = (order for each in self._cloud.orders.values() for order in each)
-        return min(map(self._deadline, orders), default=LONGEST)
+        return min([*map(self._deadline, orders), self._cloud.next_replacement()])
 
     def upcoming(self, group: Group) -> int:
         """The nodes that pending pods may count on."""
