@@ -5,14 +5,17 @@ from collections import Counter
 from k8sim_events.facts import Event, autoscaling, containers, control_plane, nodes, probes, run
 from k8sim_events.facts.devices import DevicesAllocated
 from k8sim_events.facts.pods import PodBound, PodEvicted, PodLost, PodReady, PodStarted
+from k8sim_events.objects.csi import CSINode
 from k8sim_events.objects.devices import ResourceClaim
 from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import PodDisruptionBudget, ResourceQuota
 from k8sim_events.objects.quantity import amounts
+from k8sim_events.objects.storage import claims_of
 from k8sim_events.objects.workloads import Deployment, ReplicaSet, StatefulSet
 
 WITHOUT_CONTROL_PLANE = (
     *(run.StepStarted, run.StepSucceeded, run.StepFailed, run.FaultStruck, run.NoticeRaised),
+    run.WarmUpEnded,
     *(nodes.NodeFailed, nodes.NodeRecovered, nodes.ReclaimAnnounced),
     *(PodStarted, PodReady, PodLost, containers.ImagePulled, containers.UsageChanged),
     *(containers.InitContainerPassed, containers.ContainerWaiting, containers.ContainerRestarted),
@@ -25,7 +28,7 @@ WITHOUT_CONTROL_PLANE = (
 class Watchdog:
     def __init__(self, sim):
         self.sim, self.state = sim, sim.state
-        self.time = 0
+        self.time = sim.now
         self.serving = set()
         sim.on(Event, self.check_envelope)
         sim.on(DevicesAllocated, self.check_devices)
@@ -73,6 +76,10 @@ class Watchdog:
         barring = [taint for taint in node.spec.taints if taint.effect != "PreferNoSchedule"]
         tolerated = all(toleration_for(taint, pod.spec.tolerations) for taint in barring)
         self.require(tolerated, event, "bound past a taint")
+        if claims_of(pod.name, pod.spec) and (drivers := self.state.get(CSINode, "", pod.node)):
+            staying = (each for each in self.state.pods_on(pod.node).values() if not each.finished)
+            disks = {claim for each in staying for claim in claims_of(each.name, each.spec)}
+            self.require(len(disks) <= min(drivers.limits.values()), event, "too many disks")
 
     def check_devices(self, event, _):
         claims = [claim for claim in self.state.all(ResourceClaim) if claim.status.allocation]

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from k8sim_events.objects.node import HOSTNAME, ZONE
+from k8sim_events.objects.node import ATTACH_LIMITS, HOSTNAME, ZONE
 from tests.devices.builders import GPU, OWN, TEMPLATE, gpus
 from tests.faults.builders import control_plane
 from tests.simulation.troubles import Troubles
@@ -11,6 +11,12 @@ from tests.support import budget, node, obj, pod, template, workload
 TROUBLE_ENDS_S = 1200
 UNTIL = "3h"
 PRIORITIES = {"low": 10, "high": 1000}
+DRIVER = "disk.example"
+CLAIM = {
+    "accessModes": ["ReadWriteOnce"],
+    "storageClassName": "disk",
+    "resources": {"requests": {"storage": "1Gi"}},
+}
 
 
 class Generator:
@@ -68,7 +74,7 @@ class Generator:
             "StorageClass",
             "disk",
             "storage.k8s.io/v1",
-            provisioner="disk.example",
+            provisioner=DRIVER,
             volumeBindingMode=self.rng.choice(["Immediate", "WaitForFirstConsumer"]),
         )
 
@@ -130,12 +136,7 @@ class Generator:
         else:
             spec["podManagementPolicy"] = pick(["OrderedReady", "Parallel"])
             if self.maybe(0.4):
-                claim = {
-                    "accessModes": ["ReadWriteOnce"],
-                    "storageClassName": "disk",
-                    "resources": {"requests": {"storage": "1Gi"}},
-                }
-                spec["volumeClaimTemplates"] = [{"metadata": {"name": "data"}, "spec": claim}]
+                spec["volumeClaimTemplates"] = [{"metadata": {"name": "data"}, "spec": CLAIM}]
         return spec
 
     def batch(self, kind, name, options):
@@ -227,13 +228,35 @@ def add_probes(scenario, rng):
     for _ in range(rng.randint(1, 5)):
         hang = {"kind": "hang", "selector": "app", "count": "50%"}
         hang["for"] = rng.choice(["0s", "25s", "200s"])
+        if rng.random() < 0.3:
+            hang["flap"] = {"down": "17s", "up": "3s"}
         scenario["timeline"].append({"at": f"{rng.randrange(TROUBLE_ENDS_S)}s", "fail": hang})
+
+
+def add_scarce_disks(scenario, rng):
+    """Attach limits, room for a few disks in each zone, and a workload that runs into both."""
+    cluster, api = scenario["cluster"], "storage.k8s.io/v1"
+    for manifest in cluster:
+        if manifest["kind"] == "Node":
+            limits = {ATTACH_LIMITS: f"{DRIVER}={rng.randint(1, 2)}"}
+            manifest["metadata"].setdefault("annotations", {}).update(limits)
+    cluster.append(obj("CSIDriver", DRIVER, api, spec={"storageCapacity": True}))
+    for zone in "abc":
+        place = {"storageClassName": "disk", "nodeTopology": {"matchLabels": {ZONE: zone}}}
+        room = f"{rng.randint(1, 5)}Gi"
+        cluster.append(obj("CSIStorageCapacity", zone, api, capacity=room, **place))
+    scratch = {"name": "scratch", "ephemeral": {"volumeClaimTemplate": {"spec": CLAIM}}}
+    cluster.append(workload("Deployment", "scratch", rng.randint(2, 8), volumes=[scratch]))
 
 
 def random_scenario(seed):
     scenario = Generator(seed).scenario()
     if seed % 3 == 1:
         add_probes(scenario, Random(seed))
+    if seed % 5 == 1:
+        add_scarce_disks(scenario, Random(seed))
+    if seed % 7 == 5:
+        scenario["warm-up"] = "25m"
     # A fault that matches nothing is refused, so one node is always outside zone a, and one pod
     # is always there.
     scenario["cluster"].append(node("anchor", 1, "1Gi", "c"))
