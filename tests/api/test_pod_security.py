@@ -3,7 +3,7 @@ import re
 
 from k8sim.api import Refused
 from tests.api import pod_security_answers as real
-from tests.support import deployment, node, notices, play, pods
+from tests.support import deployment, node, notices, obj, play, pod, pods
 
 
 def gist(message):
@@ -34,3 +34,12 @@ def test_pods_outlive_a_stricter_standard_but_are_not_replaced():
     )
     assert (len(pods(run, "90s")), len(pods(run))) == (2, 0)
     assert "Pod Security refuses pods in the namespace default" in notices(run)
+
+
+def test_an_apparmor_profile_is_read_though_its_containers_name_looks_secret():
+    web = pod("web", namespace="shop")
+    web["spec"]["containers"][0]["name"] = "auth"
+    profile = {"container.apparmor.security.beta.kubernetes.io/auth": "runtime/default"}
+    web["metadata"]["annotations"] |= profile
+    shop = obj("Namespace", "shop", labels={"pod-security.kubernetes.io/enforce": "baseline"})
+    assert [each.serving for each in pods(play([node("n1"), shop, web]))] == [True]

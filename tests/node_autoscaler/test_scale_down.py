@@ -94,12 +94,15 @@ def test_what_keeps_a_node_is_named_in_the_summary(manifests, reason):
     assert removals(run) == events(run, PodEvicted) == []
 
 
+MANY = ",".join(["scratch", *(f"cache-{number}" for number in range(12))])
+
+
 @pytest.mark.parametrize(
     ("manifests", "flags"),
     [
         ([annotated(pod("web"), safe_to_evict="true")], {}),
         (
-            [annotated(deployment("web", volumes=SCRATCH), safe_to_evict_local_volumes="scratch")],
+            [annotated(deployment("web", volumes=SCRATCH), safe_to_evict_local_volumes=MANY)],
             {},
         ),
         ([deployment("web", volumes=[{"name": "shm", "emptyDir": {"medium": "Memory"}}])], {}),

@@ -39,7 +39,12 @@ ERASED = "redacted"
 _DIGEST = re.compile(r"redacted-[0-9a-f]{8}")
 _SLEEP = re.compile(r"(?<![\w-])sleep\s+([0-9]{1,6}(?:\.[0-9]{1,6})?)([smh]?)(?![\w.])")
 
-_KEPT_KEYS = ("sim/", "deployment.kubernetes.io/", "kubernetes.io/config.")
+_KEPT_KEYS = (
+    *("sim/", "deployment.kubernetes.io/", "kubernetes.io/config."),
+    # These decide what happens, and may look secret by a container's name or by their length.
+    "container.apparmor.security.beta.kubernetes.io/",
+    "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes",
+)
 _SECRET_KEY = re.compile(
     r"last-applied|change-cause|pass(?:w|phrase|\b)|pwd|secret|token|credential|auth|private"
     r"|key\b|licen[sc]e|dsn|webhook|connection|cookie|signature",
