@@ -46,3 +46,10 @@ def did_you_mean(
     by_lower = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word.lower(), by_lower, n=1, cutoff=cutoff)
     return f"; did you mean {show(by_lower[close[0]])}?" if close else ""
+
+
+def suggest(word: str, known: Iterable[str], otherwise: Collection[str] = ()) -> str:
+    """`did_you_mean` for a word of a command, and failing that the choices in `otherwise`."""
+    if hint := did_you_mean(word, known, cutoff=0.6, show=str):
+        return hint
+    return f"; use one of {', '.join(otherwise)}" if otherwise else ""

@@ -8,7 +8,7 @@ from msgspec import field
 from k8sim_events.errors import InputError
 from k8sim_events.objects.meta import Model, Timestamp, Value
 from k8sim_events.objects.selectors import LabelSelector, Requirement
-from k8sim_events.wording import did_you_mean
+from k8sim_events.wording import suggest
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -35,8 +35,7 @@ def parse_taint(text: str) -> Taint:
     if not key or not colon:
         raise InputError(f"invalid taint spec: {text}; write it as key=value:NoSchedule")
     if effect not in (effects := get_args(Effect)):
-        advice = did_you_mean(effect, effects, show=str) or f"; use one of {', '.join(effects)}"
-        raise InputError(f"invalid taint effect: {effect}{advice}")
+        raise InputError(f"invalid taint effect: {effect}{suggest(effect, effects, effects)}")
     return Taint(key, cast("Effect", effect), value)
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from k8sim.api import Api
 from k8sim.engine import Process, Simulation
 from k8sim.kubectl.command import Command
-from k8sim.kubectl.command_line import parse, shown, split_words, suggest, take_word
+from k8sim.kubectl.command_line import parse, shown, split_words, take_word
 from k8sim.kubectl.files import paths_of
 from k8sim.kubectl.last_applied import LastApplied
 from k8sim.kubectl.session import NO_SERVER, CommandFailed, Session
@@ -14,6 +14,7 @@ from k8sim.kubectl.watch import Watch
 from k8sim.manifests import Bundle, Document
 from k8sim_events.errors import InputError
 from k8sim_events.objects.redaction import erase_text, redact_text
+from k8sim_events.wording import suggest
 
 COMMANDS = {
     "annotate": "metadata.Annotate",

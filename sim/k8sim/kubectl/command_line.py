@@ -5,14 +5,14 @@ An error here never repeats more of the text than a name: the rest may hold a se
 
 import argparse
 import shlex
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
 
 from k8sim.kubectl.flags import GLOBAL, Flag
 from k8sim_events.errors import InputError, located
-from k8sim_events.wording import did_you_mean
+from k8sim_events.wording import suggest
 
 LONGEST_TEXT = 64 * 1024
 _GLOBAL_SWITCHES = {f"--{flag.name}" for flag in GLOBAL if flag.bare}
@@ -94,12 +94,6 @@ def parse(verb: str, flags: tuple[Flag, ...], words: list[str], trailing: list[s
 def shown(word: str) -> str:
     """A word without any value that it carries."""
     return word.partition("=")[0][:60]
-
-
-def suggest(word: str, known: Iterable[str], otherwise: Collection[str] = ()) -> str:
-    if hint := did_you_mean(word, known, cutoff=0.6, show=str):
-        return hint
-    return f"; use one of {', '.join(otherwise)}" if otherwise else ""
 
 
 def _convert(flag: Flag, text: str) -> Any:

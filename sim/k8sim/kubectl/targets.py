@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from k8sim.api.errors import not_found
-from k8sim.kubectl.command_line import CommandLine, shown, suggest
+from k8sim.kubectl.command_line import CommandLine, shown
 from k8sim.kubectl.files import documents_of, paths_of, ref_of
 from k8sim.kubectl.session import Session, from_server
 from k8sim_events.errors import InputError
@@ -13,6 +13,7 @@ from k8sim_events.objects.meta import make_ref, split_ref
 from k8sim_events.objects.pod import Pod
 from k8sim_events.state import Record, State
 from k8sim_events.views.field_selector import FieldSelector
+from k8sim_events.wording import suggest
 
 _ON_NODE = re.compile(r"(?:^|,)spec\.nodeName==?([^,=]+)")
 _ALL = "pods,rc,services,daemonsets,deployments,replicasets,statefulsets,cronjobs,jobs"
