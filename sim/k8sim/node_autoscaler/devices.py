@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from k8sim.devices.allocation import TimedOut, Unanswerable
 from k8sim.devices.claims import existing_claims, from_template, unmade
-from k8sim.devices.drivers import Fittings
+from k8sim.devices.fittings import Fittings
 from k8sim.scheduler import PodInfo, Scheduler
 from k8sim.scheduler.plugins.dynamic_resources import DynamicResources
 from k8sim_events.objects.devices import Consumer, ResourceClaim, ResourceClaimStatus, ResourceSlice

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import isclose
 
-from k8sim.devices.drivers import Fitting, node_names
+from k8sim.devices.fittings import Fitting, node_names
 from k8sim.manifests import Bundle
 from k8sim.node_autoscaler.model import SelectedGroup
 from k8sim.pools.model import PRICE, NodePool, Scaling
