@@ -1,5 +1,6 @@
 """A long log is summed up a stretch at a time, and comes to the same as when it is read whole."""
 
+from functools import partial
 from itertools import pairwise
 from random import Random
 
@@ -12,6 +13,7 @@ import k8sim
 from k8sim import runner
 from k8sim.objectives import judge
 from k8sim_events.analysis import Run, stretches
+from k8sim_events.analysis.resources import integrals, shares
 from k8sim_events.errors import InputError
 from k8sim_events.store import MemoryLog, writer
 from k8sim_events.store.stored_log import StoredLog
@@ -19,7 +21,7 @@ from tests.analysis.test_against_the_state import SECONDS, Turmoil
 from tests.dependability.growth import CLUSTER
 from tests.simulation.scenarios import random_scenario
 from tests.simulation.test_adapting import adapting_scenario
-from tests.support import budget, deployment, node
+from tests.support import budget, deployment, node, play, pod
 
 
 class Chopped(MemoryLog):
@@ -64,6 +66,15 @@ def test_random_scenarios(seed):
     run = k8sim.run(random_scenario(seed), seed=seed)
     assert assert_same_summary(run)["workloads"]
     assert_frame_equal(Run(Chopped(run.log)).drains(), run.drains())
+
+
+def test_a_node_stays_dark_through_later_stretches_though_another_fault_has_come_and_gone():
+    cut = {"at": "1m", "fail": {"nodes": ["n2"]}}
+    parted = {"at": "2m", "fail": {"kind": "partition", "nodes": ["n2"], "for": "1m"}}
+    stays = pod("stays", nodeName="n2", tolerations=[{"operator": "Exists"}])
+    run = play([*CLUSTER, node("n2"), stays], cut, parted, until="30m")
+    (sums,) = stretches.gather(Run(Chopped(run.log)).source, partial(integrals, by="node"))
+    assert_frame_equal(shares(sums, "node"), run.utilisation("node"), check_row_order=False)
 
 
 def test_loads_and_autoscalers():

@@ -69,6 +69,7 @@ def drains(source: Source) -> pl.DataFrame:
 
 
 def _concerning_drains(source: Source) -> Source:
+    """The drains' own events, and all those of each pod that one may have tried to move."""
     by_kubectl = pl.col("data").str.contains('"kubectl"', literal=True)
     moves = excerpt(source, is_a(EvictionRefused, PodEvicted) | (is_a(*_MOVES) & by_kubectl))
     pods = moves.read(_MOVES, "born")["born"]

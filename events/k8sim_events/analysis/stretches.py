@@ -13,13 +13,14 @@ from k8sim_events.analysis.source import Source, is_a
 from k8sim_events.analysis.spells import OPEN, stack
 from k8sim_events.facts.autoscaling import LoadShared
 from k8sim_events.facts.inferred import ControllerInferred
+from k8sim_events.facts.nodes import NodeFailed, NodeRecovered
 from k8sim_events.facts.objects import ObjectDeleted, OwnerChanged, Reconfigured
 from k8sim_events.facts.pods import PodRemoved
 from k8sim_events.facts.run import ClockStarted, WarmUpEnded
 from k8sim_events.facts.workloads import TemplateChanged, WorkloadCreated
 
 _READ_WHOLE = 2
-"""Pieces of a log, at most."""
+"""A log of no more pieces than this takes little memory, and is quicker to read at once."""
 
 
 class Excerpt(Source):
@@ -82,6 +83,7 @@ def decided_in(source: Source, end: str) -> pl.Expr:
 
 
 def _at_hand(source: Source) -> bool:
+    """Whether the whole log is in memory already, as after any table, or is short."""
     return "data" in source.cache or len(source.log.pieces()) <= _READ_WHOLE
 
 
@@ -111,7 +113,8 @@ def _stretches(source: Source) -> Iterator[Stretch]:
 def _still_of_use(events: pl.DataFrame) -> pl.DataFrame:
     """Enough to tell how things stand: for each living thing, its latest event of each type.
 
-    A deleted workload stays, since its pods outlive it.
+    A deleted workload stays, since its pods outlive it. A table that needs more of the past than
+    this must have it kept here, or carry it itself with `Source.so_far`.
     """
     born = pl.col("born")
 
@@ -120,7 +123,8 @@ def _still_of_use(events: pl.DataFrame) -> pl.DataFrame:
 
     alive = of(born == pl.col("seq")) & ~of(is_a(PodRemoved, ObjectDeleted))
     standing = is_a(ClockStarted, WarmUpEnded, ControllerInferred, LoadShared)
-    latest = pl.struct("subject", "born", "type").is_last_distinct()
+    fault = pl.when(is_a(NodeFailed, NodeRecovered)).then("data")  # a node can have several
+    latest = pl.struct("subject", "born", "type", fault).is_last_distinct()
     cumulative = is_a(OwnerChanged, Reconfigured, TemplateChanged, ControllerInferred)
     kept = events.filter(alive | of(is_a(WorkloadCreated)) | standing).filter(latest | cumulative)
     return _detached(kept)
