@@ -115,3 +115,19 @@ print(sorted(Copies(2).map(lambda n: os._exit(9) if n == 1 else stock.pop(), ran
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     crash = Crash("its process ended with status 9")
     assert done.stdout == f"{[(0, 3), (1, crash), (2, 3), (3, 3)]}\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no signal masks")
+def test_workers_are_born_deaf_to_ctrl_c():
+    """In a new process, since the first pool also starts Python's resource tracker."""
+    script = (
+        "import functools, signal; from k8sim import parallel\n"
+        "mask = functools.partial(signal.pthread_sigmask, signal.SIG_BLOCK)\n"
+        "with parallel.workers(2, None) as pool:\n"
+        "    print({signal.SIGINT in found for _, found in pool.map(mask, [()] * 8)})\n"
+        "print(signal.SIGINT in mask(()))"
+    )
+    said = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert said.stdout.split() == ["{True}", "False"]

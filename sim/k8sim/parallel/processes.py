@@ -1,9 +1,11 @@
 """Workers that are processes on this machine."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 from k8sim.parallel.tasks import Crash, R, T, Workers, as_finished, attempt
@@ -28,6 +30,7 @@ class _Processes(Workers):
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R | Crash]]:
         from loky import BrokenProcessPool
 
+        @_interrupts_held()
         def submit(item: T) -> Future[R | Crash]:
             try:
                 future: Future[R | Crash] = self.pool().submit(attempt, function, item)
@@ -47,6 +50,20 @@ class _Processes(Workers):
                 yield item, submit(item).result()
             except BrokenProcessPool:
                 yield item, Crash("its worker died, twice; it may have run out of memory")
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers that start in the block inherit this, so Ctrl-C spares them while they load."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # it would let interrupts through again when it starts
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _leave_interrupts_to_the_parent() -> None:
