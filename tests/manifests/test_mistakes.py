@@ -160,3 +160,7 @@ def test_any_value_in_any_place_is_read_or_refused(data, value):
         assert len(parse_bundle(json.dumps(objects), "app.json").documents) >= 2
     except InputError as error:
         assert str(error).startswith("app.json, item ")
+
+
+def test_an_empty_kind_is_not_taken_for_a_misspelt_one():
+    assert complaint("apiVersion: v1\nkind:\nmetadata: {name: p}").endswith("it has no `kind`")

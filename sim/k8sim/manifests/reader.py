@@ -224,6 +224,7 @@ def _no_kind(body: Any, header: Header, source: str) -> InputError:
     problem = f"{source}: not a Kubernetes object: it has no "
     if header.kind:
         return _NotAnObject(f"{problem}`apiVersion`")
-    misspelt = [key for key in msgspec.json.decode(body) if did_you_mean(key, ["kind"])]
+    keys = [key for key in msgspec.json.decode(body) if key != "kind"]
+    misspelt = [key for key in keys if did_you_mean(key, ["kind"])]
     problem += f"`kind`; is {misspelt[0]!r} meant for it?" if misspelt else "`kind`"
     return InputError(problem) if header.api_version and header.metadata else _NotAnObject(problem)
