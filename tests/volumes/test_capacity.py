@@ -1,7 +1,8 @@
 """Storage that runs out. The filter itself is held to recordings, in tests/conformance."""
 
+from k8sim.controllers.volumes.capacity import Capacities
 from k8sim_events.facts.pods import PodBound, PodUnschedulable
-from k8sim_events.objects.node import HOSTNAME
+from k8sim_events.objects.node import HOSTNAME, ZONE
 from tests.support import events, node, notices, obj, play, pod, pods, seconds
 from tests.volumes.builders import claim, csi_driver, database, storage_class, stored, using
 
@@ -58,3 +59,28 @@ def test_a_driver_that_comes_without_its_reports_is_taken_to_have_room():
 def test_a_driver_that_is_installed_later_has_no_room_until_it_reports():
     run = play([node("n1")], ("1m", [*DRIVER, database()]), ("2m", [report("n1", "6Gi")]))
     assert seconds(run, PodBound) == [120]
+
+
+def test_a_report_that_is_made_anew_covers_only_its_new_nodes():
+    moved = report("n1", "6Gi") | {"nodeTopology": {"matchLabels": {HOSTNAME: "n2"}}}
+    run = play(
+        [node("n1"), node("n2"), *DRIVER, report("n1", "1Gi"), database()],
+        ("1m", "delete csistoragecapacity n1"),
+        ("2m", [moved]),
+    )
+    assert [(e.time / 1e6, e.node) for e in events(run, PodBound)] == [(120, "n2")]
+
+
+def test_a_new_volume_has_no_other_node_of_its_zone_looked_up_again(monkeypatch):
+    asked, covering = [], Capacities.covering
+
+    def counting(*args):
+        asked.append(args)
+        return covering(*args)
+
+    monkeypatch.setattr(Capacities, "covering", counting)
+    zonal = report("a", "100Gi") | {"nodeTopology": {"matchLabels": {ZONE: "a"}}}
+    nodes = [node(f"n{number}", zone="a") for number in range(50)]
+    run = play([*nodes, *DRIVER, zonal, database(21)])
+    assert sum(each.serving for each in pods(run)) == 20
+    assert len(asked) == 50 + 20

@@ -33,24 +33,25 @@ class Capacities:
             and (storage_class.name in self._reports or ASSUMED not in driver.annotations)
         )
 
+    def covering(self, class_name: str, labels: Mapping[str, str]) -> Iterator[CSIStorageCapacity]:
+        """The class's reports for a node with these labels."""
+        by_label = self._reports.get(class_name, {})
+        for label in (*labels.items(), None):
+            for report in by_label.get(label, {}).values():
+                if report.node_topology is not None and report.node_topology.matches(labels):
+                    yield report
+
     def roomiest(self, class_name: str, node: Node) -> CSIStorageCapacity | None:
         """Of the reports for the node, the one that allows the largest volume."""
-        found = (
-            report
-            for report in self._near(class_name, node.labels)
-            if report.node_topology is not None and report.node_topology.matches(node.labels)
-        )
-        return max(found, key=largest_volume, default=None)
+        return max(self.covering(class_name, node.labels), key=largest_volume, default=None)
 
     def give_back(self, volume: PersistentVolume, cause: int) -> None:
         """The volume is deleted, so the report that covers all of its nodes has room again."""
         terms = volume.reach.node_selector_terms if volume.reach else ()
         rules = terms[0].match_expressions if terms else ()
         place = {rule.key: rule.values[0] for rule in rules if rule.operator == "In"}
-        for report in self._near(volume.class_name, place):
-            if report.node_topology is not None and report.node_topology.matches(place):
-                self.adjust(report, storage(volume.spec.capacity), cause)
-                return
+        if report := next(self.covering(volume.class_name, place), None):
+            self.adjust(report, storage(volume.spec.capacity), cause)
 
     def adjust(self, report: CSIStorageCapacity, gain: int, cause: int) -> None:
         """What the driver reports next. A largest size that was all of the room stays so."""
@@ -65,11 +66,6 @@ class Capacities:
         settings = {name: format_amount("storage", size) for name, size in sizes.items()}
         self._sim.emit(report.ref, Reconfigured(settings), cause)
 
-    def _near(self, class_name: str, labels: Mapping[str, str]) -> Iterator[CSIStorageCapacity]:
-        if reports := self._reports.get(class_name):
-            for label in (*labels.items(), None):
-                yield from reports.get(label, {}).values()
-
     def _file(self, event: Event, report: CSIStorageCapacity) -> None:
         labels = report.node_topology.match_labels if report.node_topology else {}
         label = next(iter(labels.items()), None)
@@ -81,10 +77,8 @@ class Capacities:
                 del by_label[label]
 
 
-def largest_volume(report: CSIStorageCapacity | None) -> int:
+def largest_volume(report: CSIStorageCapacity) -> int:
     """In bytes. Mirrors volumeLimit."""
-    if report is None:
-        return 0
     limit = report.capacity if report.maximum_volume_size is None else report.maximum_volume_size
     return _bytes(limit or 0)
 
