@@ -9,6 +9,7 @@ from io import BytesIO
 
 import polars as pl
 
+from k8sim_events.analysis.selections import BUDGET, SERVICE
 from k8sim_events.analysis.source import Source, is_a
 from k8sim_events.analysis.spells import OPEN, stack
 from k8sim_events.facts.autoscaling import LoadShared
@@ -125,7 +126,8 @@ def _still_of_use(events: pl.DataFrame) -> pl.DataFrame:
     standing = is_a(ClockStarted, WarmUpEnded, ControllerInferred, LoadShared)
     fault = pl.when(is_a(NodeFailed, NodeRecovered)).then("data")  # a node can have several
     latest = pl.struct("subject", "born", "type", fault).is_last_distinct()
-    cumulative = is_a(OwnerChanged, Reconfigured, TemplateChanged, ControllerInferred)
+    edits = is_a(Reconfigured) & (SERVICE | BUDGET)  # each holds only the settings that it changed
+    cumulative = edits | is_a(OwnerChanged, TemplateChanged, ControllerInferred)
     kept = events.filter(alive | of(is_a(WorkloadCreated)) | standing).filter(latest | cumulative)
     return _detached(kept)
 
