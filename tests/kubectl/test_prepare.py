@@ -79,6 +79,7 @@ def test_each_file_is_read():
         ("set resources deploy/web --limits=cpu=lots", "not a quantity"),
         ("wait pod/web --for=ready", "condition=NAME"),
         ("patch deploy web -p '{spec: {replica: 3}}'", "did you mean 'replicas'"),
+        (container_patch(livenessProbe={"httpGet": {"periodSeconds": 5}}), "httpGet.periodSeconds"),
         ("patch deploy web -p '[]'", "--type=json"),
         ("label node n1 " + "a" * 70_000, "apply a file instead"),
     ],

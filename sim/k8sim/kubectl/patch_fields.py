@@ -5,13 +5,15 @@ whether it holds a secret. No message quotes a value.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, TypeAlias
 
 from msgspec import inspect
 
+from k8sim.manifests.conversion import describe, fields_of
+from k8sim.manifests.pod_forms import StrictPodSpec
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS
+from k8sim_events.objects.pod import PodSpec
 from k8sim_events.wording import did_you_mean
 
 Path: TypeAlias = tuple[str, ...]
@@ -22,7 +24,7 @@ _COMPOUND = (inspect.StructType, inspect.CollectionType, inspect.DictType)
 
 def check_fields(value: Any, path: Path, kinds: Sequence[str]) -> None:
     """Whether `value` can stand at `path` in one of `kinds`; in any kind, if there are none."""
-    types = [_describe(kind) for kind in kinds or KINDS]
+    types = [describe(KINDS[kind]) for kind in kinds or KINDS]
     for depth, key in enumerate(path):
         types = _below(types, key, path[:depth])
     _check(value, path, types)
@@ -46,8 +48,9 @@ def _below(types: list[inspect.Type], key: str, path: Path) -> list[inspect.Type
     names: list[str] = []
     for kind in types:
         if isinstance(kind, inspect.StructType):
-            names += [field.encode_name for field in kind.fields]
-            found += [field.type for field in kind.fields if field.encode_name == key]
+            fields = fields_of(StrictPodSpec if kind.cls is PodSpec else kind.cls)
+            names += fields
+            found += [fields[key]] if key in fields else []
             if key == kind.tag_field or (not found and not kind.forbid_unknown_fields):
                 found.append(inspect.AnyType())
         elif isinstance(kind, inspect.DictType):
@@ -70,8 +73,3 @@ def _shown(path: Path) -> str:
     """YAML takes `name:value`, without its space, for a key."""
     keys = ("[]" if key == _ITEM else "." + key.split(":")[0].split("=")[0] for key in path)
     return "".join(keys).removeprefix(".") or "its top"
-
-
-@cache
-def _describe(kind: str) -> inspect.Type:
-    return inspect.type_info(KINDS[kind])
