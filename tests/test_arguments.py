@@ -40,6 +40,8 @@ def test_a_timedelta_is_a_duration_anywhere_in_a_scenario():
 def test_one_thing_stands_for_a_list_and_a_list_for_several(run):
     assert run.events(["PodBound", "PodReady"]).equals(run.events("PodBound", "PodReady"))
     assert [each.met for each in run.objectives({"availability": "99%"})] == [True]
+    assert len(run.at().get(["node/node-1", "deploy/web"])) == 2
+    assert str(run.at().events(types="Normal")) == str(run.at().events())
     assert run.plot.gantt("node-1").to_dict() == run.plot.gantt(["node-1"]).to_dict()
     assert "Deployment/default/web" in run.plot.replicas(["web"]).to_json()
     assert run.fork("1m", {"fail": {"nodes": ["node-1"]}}).nodes()["failures"].sum() == 1
@@ -57,6 +59,7 @@ def test_one_thing_stands_for_a_list_and_a_list_for_several(run):
         (lambda _: k8sim.study(SCENARIO, 2, vary="until=1h,2h"), "give `vary` as"),
         (lambda _: k8sim.capacity(SCENARIO, most=True), "most is True"),
         (lambda run: run.events("PodBond"), "did you mean 'PodBound'"),
+        (lambda run: run.at().get("pods", selector={"app": "web"}), "give the selector as text"),
         (lambda run: run.events(3), "3 is not a name"),
     ],
 )

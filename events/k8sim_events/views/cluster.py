@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from datetime import timedelta
 
+from k8sim_events.arguments import words
 from k8sim_events.durations import format_duration, parse_duration
 from k8sim_events.errors import InputError
 from k8sim_events.objects.kinds import KINDS, Manifest
@@ -45,7 +46,7 @@ class Cluster(Printable):
         sort_by: str = "",
     ) -> Listing:
         """The objects that `kubectl get` finds for `"pods"`, `"deploy,rs"` or `"node/n1"`."""
-        targets = parse_targets(what)
+        targets = parse_targets(words(what))
         records = select(self.state, targets, namespace, selector, field_selector)
         if sort_by:
             order = {target.kind.__name__: place for place, target in enumerate(targets)}
@@ -57,7 +58,9 @@ class Cluster(Printable):
         self, *what: str, namespace: str | None = None, selector: str = "", events: bool = True
     ) -> Text:
         """As in kubectl, a name that no object has stands for all that begin with it."""
-        records = select(self.state, parse_targets(what), namespace, selector, by_prefix=True)
+        records = select(
+            self.state, parse_targets(words(what)), namespace, selector, by_prefix=True
+        )
         if not (events and records and self._log):
             return Text("\n\n\n".join(describe(self.state, record, None) for record in records))
         latest = {record.uid: deque[KubeEvent](maxlen=_MOST_DESCRIBED) for record in records}
@@ -92,7 +95,7 @@ class Cluster(Printable):
         """Like `events`, for more than memory holds."""
         if self._log is None:
             raise InputError("Events come from a log, and this Cluster was made without one")
-        types = {each.capitalize() for each in types}
+        types = {each.capitalize() for each in words(types)}
         if unknown := types - {NORMAL, WARNING}:
             raise InputError(f"{min(unknown)!r} is not a type of Event; use Normal or Warning")
         now = self.state.now
@@ -116,7 +119,7 @@ class Cluster(Printable):
         headers: bool = True,
     ) -> Text:
         """What `"pods"` or `"nodes"` use."""
-        targets = parse_targets(what)
+        targets = parse_targets(words(what))
         if {target.kind.plural for target in targets} not in ({"pods"}, {"nodes"}):
             raise InputError("top shows either pods or nodes")
         records = select(self.state, targets, namespace, selector)

@@ -61,6 +61,8 @@ def select(
     by_prefix: bool = False,
 ) -> list[Record]:
     """In the API server's order. A `namespace` of None stands for all of them."""
+    if not isinstance(selector, str):
+        raise InputError('give the selector as text, as in "app=web,tier!=cache"')
     labels = parse_selector(selector)
     found: list[Record] = []
     for kind, name in targets:
