@@ -8,7 +8,7 @@ from k8sim_events.facts.pods import PodDeleted, PodRemoved
 from k8sim_events.facts.run import NoticeRaised
 from tests.conformance.api_answers import cases
 from tests.conformance.api_answers.record import RECORDING
-from tests.support import deployment, node, pod
+from tests.support import deployment, node, obj, play, pod, state
 
 
 def types(events):
@@ -103,3 +103,13 @@ def test_deleting_a_mirror_does_not_stop_the_static_pod_while_its_node_exists(se
     server.api.delete(machine, 1, "test")
     server.api.delete(etcd, 1, "test", 0)
     assert etcd.removed
+
+
+@pytest.mark.parametrize(("asked", "refused"), [("", False), ("Local", True)])
+def test_a_service_that_is_no_longer_external_loses_its_untouched_policy(asked, refused):
+    web = obj("Service", "web", spec={"type": "LoadBalancer", "ports": [{"port": 80}]})
+    change = {"type": "ClusterIP"} | ({"externalTrafficPolicy": asked} if asked else {})
+    run = play([web], ("1m", f"patch service web -p '{json.dumps({'spec': change})}'"))
+    spec = state(run).objects["Service/default/web"].spec
+    expected = ("LoadBalancer", "Cluster") if refused else ("ClusterIP", "")
+    assert (spec.type, spec.external_traffic_policy) == expected

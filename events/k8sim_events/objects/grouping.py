@@ -45,6 +45,10 @@ class ServiceSpec(Model):
     session_affinity: str = ""
     session_affinity_config: Carried = None
 
+    @property
+    def externally_accessible(self) -> bool:
+        return self.type in ("LoadBalancer", "NodePort") or bool(self.external_ips)
+
 
 class Service(KubeObject):
     plural = "services"

@@ -190,7 +190,7 @@ def _fill_service(spec: ServiceSpec) -> None:
     )
     if spec.type != "ExternalName":
         spec.internal_traffic_policy = spec.internal_traffic_policy or "Cluster"
-    if spec.type in ("NodePort", "LoadBalancer") or spec.external_ips:
+    if spec.externally_accessible:
         spec.external_traffic_policy = spec.external_traffic_policy or "Cluster"
     if spec.type == "LoadBalancer" and spec.allocate_load_balancer_node_ports is None:
         spec.allocate_load_balancer_node_ports = True

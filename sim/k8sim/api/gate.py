@@ -19,7 +19,7 @@ from k8sim.engine import Simulation
 from k8sim_events.facts.base import generated_uid
 from k8sim_events.objects.batch import Job
 from k8sim_events.objects.devices import ResourceClaim, ResourceClaimTemplate
-from k8sim_events.objects.grouping import Namespace
+from k8sim_events.objects.grouping import Namespace, Service, ServiceSpec
 from k8sim_events.objects.kinds import Manifest
 from k8sim_events.objects.meta import Labels, ObjectMeta, make_ref
 from k8sim_events.objects.node import Node
@@ -114,6 +114,8 @@ class Gate:
 
     def replacement(self, new: Manifest, old: Manifest) -> None:
         """Complete and check `new` in place. Both have their defaults."""
+        if isinstance(new, Service) and isinstance(old, Service):
+            _drop_outdated_policy(new.spec, old.spec)
         if isinstance(new, Pod) and isinstance(old, Pod):
             if new.spec.priority is None:
                 new.spec.priority = old.spec.priority
@@ -156,6 +158,13 @@ class Gate:
             if not self._state.find(make_ref(kind, namespace, name)):
                 return name
         return ""
+
+
+def _drop_outdated_policy(new: ServiceSpec, old: ServiceSpec) -> None:
+    """As in dropTypeDependentFields: a change of type takes along what only the old type had."""
+    untouched = new.external_traffic_policy == old.external_traffic_policy
+    if untouched and old.externally_accessible and not new.externally_accessible:
+        new.external_traffic_policy = ""
 
 
 def _without_status(manifest: Manifest) -> Manifest:

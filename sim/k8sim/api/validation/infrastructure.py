@@ -48,7 +48,7 @@ def check_service(spec: ServiceSpec) -> Problems:
     yield from one_of("spec.sessionAffinity", spec.session_affinity, ("ClientIP", "None"))
     yield from one_of("spec.type", spec.type, _SERVICE_TYPES)
     if policy := spec.external_traffic_policy:
-        if spec.type in ("LoadBalancer", "NodePort") or spec.external_ips:
+        if spec.externally_accessible:
             yield from one_of("spec.externalTrafficPolicy", policy, _POLICIES)
         else:
             rule = "may only be set for externally-accessible services"
