@@ -98,7 +98,9 @@ def test_a_damaged_columnar_copy_is_passed_over(location, small_batches):
     k8sim.run(BUSY, store=location)
     with Store(location).database.connect() as sql:
         sql.exec_driver_sql("UPDATE event_blocks SET parquet = substr(parquet, 1, 500)")
-    assert_frame_equal(Store(location).log().frame(), k8sim.run(BUSY).log.frame())
+    stored, plain = k8sim.open(location), k8sim.run(BUSY)
+    assert_frame_equal(stored.log.frame(), plain.log.frame())
+    assert stored.summary() == plain.summary()
 
 
 def test_a_file_that_is_damaged_in_the_middle_is_named(tmp_path):

@@ -1,8 +1,9 @@
 """Reading one run from a database."""
 
 import zlib
-from collections.abc import Collection, Generator, Iterator, Sequence, Set
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Generator, Sequence, Set
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -17,7 +18,7 @@ from k8sim_events.state.snapshot import Snapshot
 from k8sim_events.store import schema
 from k8sim_events.store.database import Database, StoreError
 from k8sim_events.store.log import COLUMNS, Log, RunInfo
-from k8sim_events.store.rows import EVENT_COLUMNS, SHAPE_COLUMNS, Row, RowDecoder
+from k8sim_events.store.rows import EVENT_COLUMNS, SHAPE_COLUMNS, RowDecoder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,8 +56,9 @@ class StoredLog(Log):
     ) -> Generator[Event, None, None]:
         subjects = {subject} if isinstance(subject, str) else subject
         if types is not None or subjects is not None:
+            search = partial(_search, types=types, subjects=subjects, mentioning=mentioning)
             for block in (block for block in self._blocks if block[-1] > after_seq):
-                for found in _search(self._scan([block]), types, subjects, mentioning):
+                for found in self._from_copies([block], search).iter_rows():
                     if until is not None and found[1] > until:
                         return
                     if found[0] > after_seq:
@@ -92,16 +94,13 @@ class StoredLog(Log):
     ) -> "pl.DataFrame":
         import polars as pl
 
-        if piece is None:
-            parts = [self._scan(self._blocks)] if self._blocks else []
-            parts.append(self._rows(self._tail).lazy())
-        else:
-            parts = [self._scan([piece]) if piece in self._blocks else self._rows(piece).lazy()]
-        try:
-            return pl.concat(_matching(part, types).select(columns).collect() for part in parts)
-        except pl.exceptions.ComputeError:  # a damaged copy, which is only a cache
-            rows = self._read_rows(range(1, self._last_seq + 1) if piece is None else piece)
-            return _matching(rows.lazy(), types).select(columns).collect()
+        def chosen(events: "pl.LazyFrame") -> "pl.LazyFrame":
+            return _matching(events, types).select(columns)
+
+        if piece and piece in self._blocks:
+            return self._from_copies([piece], chosen)
+        parts = [self._from_copies(self._blocks, chosen)] if self._blocks and not piece else []
+        return pl.concat([*parts, chosen(self._rows(piece or self._tail).lazy()).collect()])
 
     def pieces(self) -> Sequence[range]:
         tail, size = self._tail, _ROWS_IN_A_PIECE
@@ -123,14 +122,19 @@ class StoredLog(Log):
         """The events that have no columnar copy."""
         return range(self._blocks[-1].stop if self._blocks else 1, self._last_seq + 1)
 
-    def _scan(self, blocks: Sequence[range]) -> "pl.LazyFrame":
-        """Of blocks that follow each other. Their rows stand in if a copy was deleted since."""
+    def _from_copies(
+        self, blocks: Sequence[range], ask: Callable[["pl.LazyFrame"], "pl.LazyFrame"]
+    ) -> "pl.DataFrame":
+        """Of blocks that follow each other. Rows stand in for a copy that is gone or damaged."""
         import polars as pl
 
         first_seq, seqs = schema.blocks.c.first_seq, range(blocks[0].start, blocks[-1].stop)
         query = self._select(schema.blocks, ["parquet"]).where(first_seq.between(seqs[0], seqs[-1]))
         copies = [row.parquet for row in self._database.fetch(query.order_by(first_seq))]
-        return pl.scan_parquet(copies) if len(copies) == len(blocks) else self._rows(seqs).lazy()
+        if len(copies) == len(blocks):
+            with suppress(pl.exceptions.ComputeError):
+                return ask(pl.scan_parquet(copies)).collect()
+        return ask(self._rows(seqs).lazy()).collect()
 
     def _read_rows(self, seqs: range) -> "pl.DataFrame":
         within = schema.events.c.seq.between(seqs.start, seqs.stop - 1)
@@ -200,7 +204,7 @@ def _search(
     types: Collection[str] | None,
     subjects: Set[str] | None,
     mentioning: Collection[str],
-) -> Iterator[Row]:
+) -> "pl.LazyFrame":
     """The rows have no index, and a columnar copy is far quicker to look through."""
     import polars as pl
 
@@ -209,4 +213,4 @@ def _search(
         found = found.filter(pl.col("subject").is_in(list(subjects)))
     if mentioning:
         found = found.filter(pl.col("data").str.contains_any(list(mentioning)))
-    return found.collect().iter_rows()
+    return found
