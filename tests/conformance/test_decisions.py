@@ -7,7 +7,9 @@ from tests.conformance.reference import check
 RECORDINGS = check.decision_files()
 
 
-@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
+@pytest.mark.parametrize(
+    "recording", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.name}"
+)
 def test_the_scheduler_decides_as_the_real_one_did(recording, cli, tmp_path, monkeypatch):
     def in_process(_, *arguments):
         code, out, err = cli(*arguments)

@@ -94,8 +94,8 @@ def replay(
     }
     options = {name: value for name, value in given.items() if value is not None}
     if packing is None:
-        from k8sim.cli.summary import print_summary
         from k8sim import replaying
+        from k8sim.cli.summary import print_summary
 
         print_summary(replaying.replay(format, *files, seed=seed, store=store, **options), output)
         return
