@@ -253,6 +253,22 @@ def test_nothing_recovers_when_kurl_loses_its_only_control_plane_node(shared_dat
     assert "coredns" in outages["name"]
 
 
+def test_a_written_scenario_holds_no_secret_of_the_one_that_was_audited(tmp_path):
+    web = deployment("web")
+    web["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "A", "value": "marked"}]
+    secret = obj("Secret", "db", stringData={"password": "marked"})
+    scenario = {
+        "until": "1h",
+        "cluster": [node("n1"), node("n2"), secret, "web.json"],
+        "pods": [{"selector": "app=web", "usage": "usage.csv"}],
+        "files": {"web.json": web, "later.json": secret, "usage.csv": "at,cpu\n0s,50m\n"},
+    }
+    audit = k8sim.audit(scenario=scenario, workers=1)
+    first, *_ = paths = audit.write_scenarios(tmp_path)
+    assert not any("marked" in path.read_text() for path in paths)
+    assert_borne_out(audit, audit.findings[0], k8sim.run(first))
+
+
 def test_a_workload_that_keeps_crashing_is_never_said_to_stay_down_for_a_fault():
     flaky = deployment("flaky", sim={"run-for": "20s", "exit-code": "1"}, **on("b1"))
     audit = k8sim.audit(NODES[2:], flaky)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from k8sim.audits.findings import findings
 from k8sim.audits.model import Exposure, Options, Trial
 from k8sim.audits.result import Audit
-from k8sim.audits.scenarios import moved
+from k8sim.audits.scenarios import moved, redacted
 from k8sim.audits.survey import survey
 from k8sim.engine.seeds import checked_seed
 from k8sim.garbage import rare_collections
@@ -65,7 +65,7 @@ def audit(
         already_broken=found.already_broken,
         notices=found.notices + left_out,
         trials=found.trials,
-        _base=base,
+        _base=redacted(base),
         _folder=Path.cwd(),
     )
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from k8sim.audits import plan
 from k8sim.audits.model import Finding, Trial
+from k8sim.scenario.load import inline_bundle
 from k8sim.scenario.model import Scenario
 from k8sim_events.durations import SECOND, format_duration
 from k8sim_events.paths import user_path, writing
@@ -43,6 +44,24 @@ def moved(scenario: Scenario, old: Path, new: Path) -> Scenario:
         node_autoscaler=move_in(scenario.node_autoscaler, "priorities"),
         descheduler=move_in(scenario.descheduler, "policy"),
     )
+
+
+def redacted(scenario: Scenario) -> Scenario:
+    """Its inline manifests as a store would have them, and no inline file that nothing reads."""
+
+    def items(given: Any) -> list[Any]:
+        if isinstance(given, str) and given in scenario.files:
+            given = scenario.files[given]
+        elif not (isinstance(given, dict) and "kind" in given):
+            return [given]
+        return [msgspec.to_builtins(each.manifest) for each in inline_bundle(given, "").documents]
+
+    cluster = tuple(item for each in scenario.cluster for item in items(each))
+    rest = msgspec.json.encode(replace(scenario, name="", cluster=(), files={}))
+    files = {
+        path: text for path, text in scenario.files.items() if msgspec.json.encode(path) in rest
+    }
+    return replace(scenario, cluster=cluster, files=files)
 
 
 def stated(base: Scenario, trial: Trial) -> dict[str, Any]:
