@@ -123,6 +123,7 @@ def unsettled(state):
         f"{pod.ref} is taken for Ready, and does not serve"
         for pod in state.pods.values()
         if pod.ready and pod.active and not pod.serving
+        if state.now - pod.started_at > 60_000_000  # with no probe, it is Ready before it answers
     ]
     # An outage may have refused the step that removes a taint, which then evicts for ever.
     evicting = any(t.effect == "NoExecute" for n in state.nodes.values() for t in n.spec.taints)
