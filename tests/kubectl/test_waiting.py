@@ -4,7 +4,7 @@ import pytest
 
 from k8sim_events.facts.pods import PodDeleted
 from k8sim_events.facts.run import StepFailed, StepSucceeded
-from k8sim_events.state.tally import Tally
+from k8sim_events.state.headcount import Headcount
 from tests.support import deployment, events, node, play, pod, pods, seconds, state, workload
 
 NODES = [node("n1"), node("n2")]
@@ -133,8 +133,8 @@ def test_rollout_status_is_not_fooled_by_a_controller_that_is_behind(kind):
     ],
 )
 def test_waiting_looks_at_a_pod_only_when_it_has_changed(kind, text, monkeypatch):
-    looks, judge = [], Tally._judge
-    monkeypatch.setattr(Tally, "_judge", lambda *args: looks.append(1) or judge(*args))
+    looks, judge = [], Headcount._judge
+    monkeypatch.setattr(Headcount, "_judge", lambda *args: looks.append(1) or judge(*args))
     web = workload(kind, "web", 60 if kind == "StatefulSet" else None, {"minReadySeconds": 3})
     cluster = [*(node(f"n{n}") for n in range(60)), web]
     run = play(cluster, ("0s", f"set image {kind}/web main=web:v2"), ("1s", text), until="1h")

@@ -12,9 +12,9 @@ from k8sim_events.objects.meta import KubeObject, OwnerReference, make_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.selectors import LabelSelector
 from k8sim_events.state.family import Family
+from k8sim_events.state.headcount import Headcount
 from k8sim_events.state.machine import Machine
 from k8sim_events.state.pod import LivePod
-from k8sim_events.state.tally import Tally
 
 Record: TypeAlias = Manifest | LivePod
 """An object in the state. A pod is always a `LivePod`."""
@@ -43,7 +43,7 @@ class State:
         self._by_uid: dict[str, Manifest] = {}
         self._families: defaultdict[str, Family] = defaultdict(Family)
         self._on_node: defaultdict[str, dict[str, LivePod]] = defaultdict(dict)
-        self._tallies: dict[str, Tally] = {}
+        self._headcounts: dict[str, Headcount] = {}
         self._by_label: LabelIndex[str] | None = None
         self._by_namespace: defaultdict[str, dict[str, LivePod]] | None = None
 
@@ -74,15 +74,15 @@ class State:
     def family(self, uid: str) -> Family:
         return self._families.get(uid, _NOBODY)
 
-    def tally(self, owner: Manifest) -> Tally:
+    def headcount(self, owner: Manifest) -> Headcount:
         """Of the pods that `owner` owns. It is kept up from the first time that it is asked for."""
         min_ready_seconds = getattr(getattr(owner, "spec", None), "min_ready_seconds", 0)
-        tally = self._tallies.get(owner.uid)
-        if tally is None or tally.min_ready_seconds != min_ready_seconds:
+        headcount = self._headcounts.get(owner.uid)
+        if headcount is None or headcount.min_ready_seconds != min_ready_seconds:
             nodes = self.nodes if owner.kind == "DaemonSet" else None
             pods = self.family(owner.uid).pods.values()
-            tally = self._tallies[owner.uid] = Tally(pods, min_ready_seconds, nodes)
-        return tally
+            headcount = self._headcounts[owner.uid] = Headcount(pods, min_ready_seconds, nodes)
+        return headcount
 
     def workload_of(self, namespace: str, reference: OwnerReference | None) -> str:
         """The ref of the topmost controller above `reference`; empty for none, or for a node."""
@@ -132,14 +132,14 @@ class State:
         del self.objects[obj.ref], self.born[obj.ref]
         del self._by_kind[obj.kind][obj.namespace][obj.name]
         self._by_uid.pop(obj.uid, None)
-        self._tallies.pop(obj.uid, None)
+        self._headcounts.pop(obj.uid, None)
         if isinstance(obj, Node):
             del self.nodes[obj.name], self.machines[obj.name]
         self.disown(obj)
 
     def node_changed(self, name: str) -> None:
-        for tally in self._tallies.values():
-            tally.node_changed(name)
+        for headcount in self._headcounts.values():
+            headcount.node_changed(name)
 
     def add_pod(self, pod: LivePod) -> None:
         self.pods[pod.ref] = pod
@@ -184,13 +184,13 @@ class State:
         for owner in record.owners:
             family = self._families[owner.uid]
             family.drop(record.ref)
-            if owner.uid in self._tallies:
-                self._tallies[owner.uid].drop(record.ref)
+            if owner.uid in self._headcounts:
+                self._headcounts[owner.uid].drop(record.ref)
             if not family.pods and not family.objects:
                 del self._families[owner.uid]
 
     def recount(self, pod: LivePod) -> None:
         for owner in pod.owners:
             self._families[owner.uid].recount(pod)
-            if owner.uid in self._tallies:
-                self._tallies[owner.uid].put(pod)
+            if owner.uid in self._headcounts:
+                self._headcounts[owner.uid].put(pod)

@@ -23,8 +23,8 @@ from k8sim_events.objects.workloads import (
     updated_hashes,
 )
 from k8sim_events.state import LivePod, State
+from k8sim_events.state.headcount import Standing
 from k8sim_events.state.quota import quota_status
-from k8sim_events.state.tally import Standing
 
 _NO_PRESSURE = {
     "MemoryPressure": ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
@@ -82,7 +82,7 @@ def _deployment(state: State, deployment: Deployment) -> None:
 
 def _stateful_set(state: State, stateful_set: StatefulSet) -> None:
     """As in computeReplicaStatus, a terminating pod is a replica, and ready while it says so."""
-    pods, status = state.tally(stateful_set).counts(state.now), stateful_set.status
+    pods, status = state.headcount(stateful_set).counts(state.now), stateful_set.status
     status.replicas = pods.total()
     status.ready_replicas = _count(pods, lambda pod: pod.ready)
     status.available_replicas = _count(pods, lambda pod: pod.available)
@@ -97,7 +97,7 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
     Readers have no scheduling rules: pods beyond the desired number count as misscheduled,
     first those whose node is gone or has a taint against them, then terminating and outdated ones.
     """
-    everywhere, status = state.tally(daemon_set).counts(state.now), daemon_set.status
+    everywhere, status = state.headcount(daemon_set).counts(state.now), daemon_set.status
     history = [e for e in dependents(state, daemon_set) if isinstance(e, ControllerRevision)]
     updated = updated_hashes(history)
 
@@ -121,7 +121,7 @@ def _daemon_set(state: State, daemon_set: DaemonSet) -> None:
 def _job(state: State, job: Job) -> None:
     family, status = state.family(job.uid), job.status
     status.active, status.ready = len(family.active), len(family.ready)
-    pods = state.tally(job).counts(state.now)
+    pods = state.headcount(job).counts(state.now)
     status.terminating = _count(pods, lambda pod: pod.terminating and not pod.finished)
 
 

@@ -6,7 +6,7 @@ kubectl polls for each pod to go. Here it sleeps until the pod has, and looks at
 from k8sim.api import Refused
 from k8sim.engine import Client, Process, Simulation
 from k8sim.kubectl.command_line import CommandLine
-from k8sim.kubectl.evicting import Evictor, Outcome
+from k8sim.kubectl.eviction_retries import EvictionRetries, Outcome
 from k8sim.kubectl.session import Session
 from k8sim_events.durations import HOUR, MINUTE, SECOND, format_duration
 from k8sim_events.state import LivePod
@@ -37,7 +37,7 @@ class Evictions:
         self._session = session
         self._cause = cause
         self._core = core
-        self._evictor = Evictor(session.sim, session.api, session.watch, _RETRY, policy)
+        self._retries = EvictionRetries(session.sim, session.api, session.watch, _RETRY, policy)
         self._by_deletion: bool = line["disable-eviction"]
         self._grace: int | None = line["grace-period"] if line["grace-period"] >= 0 else None
         self._skip_after: int = line["skip-wait-for-delete-timeout"]
@@ -63,7 +63,7 @@ class Evictions:
     def _evict(self, pod: LivePod) -> Process:
         failure = f'error when evicting pods/"{pod.name}" -n "{pod.namespace}": '
         try:
-            outcome = yield from self._evictor.evict(pod, self._cause, self._grace, self._deadline)
+            outcome = yield from self._retries.evict(pod, self._cause, self._grace, self._deadline)
         except Refused as refusal:
             self.errors.append(failure + refusal.message)
             return

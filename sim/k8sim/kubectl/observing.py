@@ -33,6 +33,6 @@ def _next_available(state: State, record: Record | None, now: int) -> int | None
         return None
     owners = replica_sets(state, record) if isinstance(record, Deployment) else [record]
     times = [
-        state.tally(each).next_available(now) for each in owners if each.spec.min_ready_seconds
+        state.headcount(each).next_available(now) for each in owners if each.spec.min_ready_seconds
     ]
     return min((due for due in times if due is not None), default=None)

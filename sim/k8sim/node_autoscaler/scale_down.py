@@ -6,7 +6,7 @@ from itertools import islice
 
 from k8sim.api import Refused
 from k8sim.engine import Process
-from k8sim.kubectl.evicting import Evictor, Outcome
+from k8sim.kubectl.eviction_retries import EvictionRetries, Outcome
 from k8sim.kubectl.watch import Watch
 from k8sim.node_autoscaler.blockers import PREFIX, Blockers
 from k8sim.node_autoscaler.cloud import Cloud
@@ -54,7 +54,7 @@ class ScaleDown:
         self._blockers = Blockers(sim.state, self._api, config, devices)
         self.planner = Planner(scheduler, config, cloud, observer, self._blockers, devices)
         self._watch = Watch(sim)
-        self._evictor = Evictor(sim, self._api, self._watch, _RETRY, stubborn=True)
+        self._retries = EvictionRetries(sim, self._api, self._watch, _RETRY, stubborn=True)
         self._paused_until = -LONGEST
         self._softly_tainted: dict[str, None] = {}
 
@@ -167,7 +167,7 @@ class ScaleDown:
         stuck: list[LivePod] = []
 
         def evict(pod: LivePod) -> Process:
-            outcome = yield from self._evictor.evict(pod, cause, self._grace(pod), give_up)
+            outcome = yield from self._retries.evict(pod, cause, self._grace(pod), give_up)
             if outcome is Outcome.TIMED_OUT and pod.active:
                 stuck.append(pod)
 

@@ -20,7 +20,7 @@ class Outcome(Enum):
 
 
 @dataclass
-class Evictor:
+class EvictionRetries:
     """It sleeps until the answer could change, and then asks at the moment of the next try."""
 
     sim: Simulation

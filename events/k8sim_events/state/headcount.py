@@ -21,10 +21,10 @@ class Standing(NamedTuple):
     terminating: bool
     finished: bool
     repelled: bool
-    """Whether its node is gone or has a taint against it. Only a tally by node asks."""
+    """Whether its node is gone or has a taint against it. Only a headcount by node asks."""
 
 
-class Tally:
+class Headcount:
     """It counts places: each pod, or with `nodes` each node by its oldest pod."""
 
     def __init__(
