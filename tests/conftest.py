@@ -45,7 +45,7 @@ def shared_data():
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs `k8sim ARGS...` in this process, in an empty folder: (exit code, stdout, stderr)."""
-    from k8sim.cli import main
+    from k8sim.cli.app import main
 
     monkeypatch.chdir(tmp_path)
 

@@ -120,6 +120,15 @@ def test_starting_many_pods_takes_a_bounded_number_of_usage_events_for_each(repl
     assert len(events(run, UsageChanged)) < 25 * replicas
 
 
+@pytest.mark.parametrize("nodes", [5, 40])
+def test_on_busy_nodes_too_the_usage_events_of_a_pod_do_not_grow_with_the_cluster(nodes):
+    grow = ("1m", f"scale deployment web --replicas={10 * nodes}")
+    cluster = [*(node(f"n{number}", cpu=2) for number in range(nodes)), web()]
+    run = play(cluster, grow, load=load(rate=1000 * nodes))
+    assert cpu(run, "3m") == [200] * 10 * nodes
+    assert len(events(run, UsageChanged)) < 25 * 10 * nodes
+
+
 def test_the_others_usage_falls_as_soon_as_a_pod_joins_them():
     steps = [(f"{60 + 2 * n}s", f"scale deployment web --replicas={3 + n}") for n in range(2)]
     run = play([NODE, web()], *steps, load=load(rate=120))

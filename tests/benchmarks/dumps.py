@@ -5,7 +5,7 @@ from contextlib import redirect_stdout, suppress
 from itertools import count
 
 import k8sim
-from k8sim.cli import main as command
+from k8sim.cli.app import main as command
 from k8sim_events.objects.node import HOSTNAME, ZONE
 from tests.support import budget, node, obj, template, workload
 

@@ -51,3 +51,20 @@ def test_json_is_utf8_whatever_the_locale(tmp_path):
     command = [sys.executable, "-m", "k8sim", "summary", "-o", "json"]
     printed = subprocess.check_output(command, cwd=tmp_path, env=ascii_only)
     assert json.loads(printed)["name"] == "Zoë 名"
+
+
+def test_ctrl_c_while_the_command_loads_prints_nothing():
+    child = """
+import os, signal, sys
+from k8sim.cli import script
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "cyclopts":
+        os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+script()
+"""
+    ended = subprocess.run([sys.executable, "-c", child, "--help"], capture_output=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (130, b"", b"")

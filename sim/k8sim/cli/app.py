@@ -1,22 +1,16 @@
 """The table of commands, and how a command's failure reaches the shell."""
 
-import gc
 import os
 import sys
-import traceback
 from collections.abc import Sequence
-from io import TextIOWrapper
 from typing import NoReturn
 
 from cyclopts import App, Parameter
 
-from k8sim.garbage import rare_collections
 from k8sim_events import __version__
 from k8sim_events.errors import InputError
 
 BAD_INPUT = 2
-CRASHED = 70
-INTERRUPTED = 130
 
 COMMANDS = {
     "init": "Write a starter scenario and its manifests here.",
@@ -55,8 +49,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments)
     except InputError as error:
         _refuse(str(error))
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
@@ -68,19 +60,3 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _refuse(message: str) -> NoReturn:
     print(f"k8sim: {message}", file=sys.stderr)
     sys.exit(BAD_INPUT)
-
-
-def script() -> None:
-    """The `k8sim` command. The process ends with it, so nothing need be freed."""
-    if isinstance(sys.stdout, TextIOWrapper):  # JSON and CSV are UTF-8; a terminal may not be
-        encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a pool that nothing uses
-    with rare_collections():
-        try:
-            main()
-        except Exception:  # Python's own exit code, 1, would read as an objective not met
-            traceback.print_exc()
-            sys.exit(CRASHED)
-        finally:
-            gc.freeze()
