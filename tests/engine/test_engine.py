@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from k8sim.engine import Client, Simulation, WorkQueue
+from k8sim.engine import Client, Simulation, WorkQueue, simulation
 from k8sim.engine.distributions import Distribution
 from k8sim.engine.limits import RunawayGuard
 from k8sim_events.durations import SECOND
@@ -88,3 +88,16 @@ def test_a_loop_in_which_time_stands_still_is_stopped_and_named():
     with pytest.raises(InputError, match=r"at 0s .* loops .* StepSucceeded \(Step/1\)"):
         while True:
             sim.emit("Step/1", StepSucceeded(), None)
+
+
+def test_a_part_that_spins_without_an_event_stops_the_run(monkeypatch):
+    monkeypatch.setattr(simulation, "_MOST_IDLE_TURNS", 100)
+    sim = Simulation([].append, seed=7)
+
+    def again(delay):
+        sim.after(delay, again, 1 if sim.now < 1000 else 0)
+
+    again(1)
+    with pytest.raises(RuntimeError, match="seed 7: a part spins"):
+        sim.run_through(2000)
+    assert sim.now == 1001

@@ -199,7 +199,9 @@ class DaemonSetController(RevisionedController[_Set, str]):
 
     def _backing_off(self, item: _Set, node: str, cause: int) -> bool:
         count, last = self._failures(item, node)
-        wait = _FAILED_POD_BACK_OFF.after(count) if count else 0
+        if not count:
+            return False
+        wait = _FAILED_POD_BACK_OFF.after(count)
         if waiting := self.sim.now < last + wait:
             self.sim.after(wait, self.look_at, item, node, cause)
         return waiting

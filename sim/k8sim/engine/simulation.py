@@ -23,6 +23,8 @@ from k8sim_events.state.cluster import DEFAULT_START
 E = TypeVar("E", bound=Event)
 Process: TypeAlias = Generator[simpy.Event, Any, None]
 Subscriber: TypeAlias = Callable[[E, Any], object]
+_MOST_IDLE_TURNS = 2_000_000
+"""Of the event loop, with neither an event nor a tick of the clock: only a bug makes more."""
 
 
 class Timer(simpy.Timeout):
@@ -173,10 +175,14 @@ class Simulation:
 
     def run_through(self, time: int) -> None:
         """Do all that is due up to and including `time`."""
-        env = self.env
+        env, turns, progress = self.env, 0, None
         while (due := env.peek()) <= time:
             self.now = due  # type: ignore[assignment]  # every delay is an int
             env.step()
+            if (turns := turns + 1) == _MOST_IDLE_TURNS:
+                if progress == (due, self.seq):
+                    raise RuntimeError(f"seed {self.seed}: a part spins after event {self.seq}")
+                turns, progress = 0, (due, self.seq)
         if time > self.now:
             env.timeout(time - self.now)
             self.run_through(time)
