@@ -1,5 +1,6 @@
 """A long log is summed up a stretch at a time, and comes to the same as when it is read whole."""
 
+import weakref
 from functools import partial
 from itertools import pairwise
 from random import Random
@@ -11,6 +12,7 @@ from pytest import approx
 
 import k8sim
 from k8sim import runner
+from k8sim.garbage import rare_collections
 from k8sim.objectives import judge
 from k8sim_events.analysis import Run, stretches
 from k8sim_events.analysis.resources import integrals, shares
@@ -161,3 +163,13 @@ def test_what_is_held_of_a_stored_run_does_not_grow_with_it(tmp_path, monkeypatc
     run = k8sim.run({"until": "2d5s", "cluster": CLUSTER}, store=tmp_path / "run.db")
     assert run.summary(brief=True).job_outcomes == {"completed": 2879, "running": 1}
     assert max(held) < run.log.pieces()[-1].stop / 4
+
+
+def test_a_run_that_is_dropped_frees_its_frames_without_waiting_for_the_collector(tmp_path):
+    k8sim.run({"until": "5m", "cluster": CLUSTER}, store=tmp_path / "run.db")
+    run = k8sim.open(tmp_path / "run.db")
+    run.outages(), run.utilisation(), run.summary()
+    source = weakref.ref(run.source)
+    with rare_collections():
+        del run
+        assert source() is None

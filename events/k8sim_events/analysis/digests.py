@@ -109,8 +109,7 @@ def _worst_first(table: pl.DataFrame, most: int | None) -> pl.DataFrame:
 
 def _rollouts(source: Source) -> list[UnfinishedRollout]:
     table = (
-        rollouts.outcomes(source)
-        .filter(pl.col("outcome").is_in(["stalled", "in progress"]))
+        rollouts.outcomes(source, "stalled", "in progress")
         .sort("stalled", nulls_last=True, maintain_order=True)
         .with_columns(started_seconds=seconds("start"), stalled_seconds=seconds("stalled"))
     )

@@ -81,7 +81,7 @@ def _unit(resource: str) -> str:
 @shared
 def _requested(source: Source) -> pl.DataFrame:
     """The `requests` of each `shape`."""
-    if source.whole is not source:
+    if source.whole:
         return _requested(source.whole)
     return shapes(source).select(pl.col("requests").str.json_decode(_AMOUNTS), shape="id")
 

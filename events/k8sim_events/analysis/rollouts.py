@@ -30,11 +30,12 @@ def rollouts(source: Source) -> pl.DataFrame:
 
 
 @shared
-def outcomes(source: Source) -> pl.DataFrame:
+def outcomes(source: Source, *only: str) -> pl.DataFrame:
     """The table without `fewest_serving`, for which far less of a long log must be held."""
     rolled = pl.col("subject").str.contains("^(Deployment|StatefulSet|DaemonSet)/")
     source = excerpt(source, (is_a(*_TYPES) & rolled) | is_a(ClockStarted, WarmUpEnded))
-    return _table(source, _courses(source))
+    spells = _courses(source)
+    return _table(source, spells.filter(pl.col("outcome").is_in(only)) if only else spells)
 
 
 def _table(source: Source, spells: pl.DataFrame, *columns: str) -> pl.DataFrame:

@@ -33,7 +33,8 @@ class Source:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.cache: dict[Hashable, Any] = {}
-        self.whole = self
+        self.whole: Source | None = None
+        """Of which it is a part."""
         self.start_us, self.end_us = 0, log.info.end_us
         """The time that it measures."""
         self.first_seq, self.last = 1, True
@@ -120,7 +121,7 @@ def shared(build: Callable[Concatenate[Source, P], T]) -> Callable[Concatenate[S
 
 @shared
 def shapes(source: Source) -> pl.DataFrame:
-    return source.log.shapes() if source.whole is source else shapes(source.whole)
+    return shapes(source.whole) if source.whole else source.log.shapes()
 
 
 def after_warm_up(source: Source, seq: str, *others: type[Event]) -> pl.Expr:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Collection, Generator, Sequence, Set
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -39,7 +39,9 @@ class StoredLog(Log):
         self._specs: dict[str, str] = {}
         self._shapes: dict[str, Shape] = {}
         self._decoder = RowDecoder(self._shape)
-        self._rows = lru_cache(1)(self._read_rows)
+        self._latest_copies: dict[range, list[bytes]] = {}
+        self._latest_rows: dict[range, pl.DataFrame] = {}
+        """A reader asks for one column after another of the same events."""
 
     def inputs(self) -> bytes:
         [row] = self._database.fetch(self._select(schema.inputs, ["json_zlib"]))
@@ -130,15 +132,20 @@ class StoredLog(Log):
 
         first_seq, seqs = schema.blocks.c.first_seq, range(blocks[0].start, blocks[-1].stop)
         query = self._select(schema.blocks, ["parquet"]).where(first_seq.between(seqs[0], seqs[-1]))
-        copies = [row.parquet for row in self._database.fetch(query.order_by(first_seq))]
-        if len(copies) == len(blocks):
+        if seqs not in self._latest_copies:
+            rows = self._database.fetch(query.order_by(first_seq))
+            self._latest_copies = {seqs: [row.parquet for row in rows]}
+        if len(copies := self._latest_copies[seqs]) == len(blocks):
             with suppress(pl.exceptions.ComputeError):
                 return ask(pl.scan_parquet(copies)).collect()
         return ask(self._rows(seqs).lazy()).collect()
 
-    def _read_rows(self, seqs: range) -> "pl.DataFrame":
-        within = schema.events.c.seq.between(seqs.start, seqs.stop - 1)
-        return self._read(self._select_events(COLUMNS, None).where(within), EVENT_COLUMNS)
+    def _rows(self, seqs: range) -> "pl.DataFrame":
+        if seqs not in self._latest_rows:
+            within = schema.events.c.seq.between(seqs.start, seqs.stop - 1)
+            query = self._select_events(COLUMNS, None).where(within)
+            self._latest_rows = {seqs: self._read(query, EVENT_COLUMNS)}
+        return self._latest_rows[seqs]
 
     def shapes(self) -> "pl.DataFrame":
         return self._read(self._select(schema.shapes, list(SHAPE_COLUMNS)), SHAPE_COLUMNS)
