@@ -25,9 +25,9 @@ _NOTHING = pl.DataFrame()
 
 
 def digest(source: Source, minimum: Minimum, most_jobs: int | None) -> Digest:
-    figures, dips, loads, worst, outcomes = _gathered(source, minimum, most_jobs)
+    found, (loads, worst, outcomes) = _gathered(source, minimum, most_jobs)
     return Digest(
-        _workloads(uptime.combined(source, figures, dips)),
+        _workloads(found),
         _loads(loads) if len(loads) else [],
         _records(_worst_first(worst, most_jobs), JobResult) if len(worst) else [],
         dict(outcomes.group_by("outcome").sum().sort("outcome").rows()) if len(outcomes) else {},
@@ -36,8 +36,14 @@ def digest(source: Source, minimum: Minimum, most_jobs: int | None) -> Digest:
 
 
 @shared
-def _gathered(source: Source, minimum: Minimum, most_jobs: int | None) -> list[pl.DataFrame]:
-    return gather(source, *uptime.parts(minimum), _spans, partial(_worst, most_jobs), _outcomes)
+def _gathered(
+    source: Source, minimum: Minimum, most_jobs: int | None
+) -> tuple[uptime.Uptime, list[pl.DataFrame]]:
+    """Kept with their root causes, since objectives may ask for the summary again and again."""
+    figures, dips, *others = gather(
+        source, *uptime.parts(minimum), _spans, partial(_worst, most_jobs), _outcomes
+    )
+    return uptime.combined(source, figures, dips), others
 
 
 def _workloads(found: uptime.Uptime) -> list[WorkloadResult]:
