@@ -10,6 +10,12 @@ from k8sim_events.facts.pods import PodReady
 from k8sim_events.facts.probes import PodHung
 
 STAGES = ("detection", "eviction_wait", "scheduling", "startup")
+TIMING = (
+    duration("start_us").alias("start"),
+    duration(pl.col("end_us") - pl.col("start_us")).alias("length"),
+    (pl.col("end") == OPEN).alias("ongoing"),
+)
+"""Of outages that were `joined`."""
 
 
 @shared
@@ -28,9 +34,7 @@ def outages(source: Source, minimum: replicas.Minimum = 1) -> pl.DataFrame:
     found = with_roots(source, found.join(first, on="start", how="left"), "start")
     return found.sort("start_us", "workload").select(
         *ref_parts("workload"),
-        duration("start_us").alias("start"),
-        duration(pl.col("end_us") - pl.col("start_us")).alias("length"),
-        (pl.col("end") == OPEN).alias("ongoing"),
+        *TIMING,
         ROOT_COLUMNS[0],
         *map(duration, STAGES),
         "pod",

@@ -10,7 +10,7 @@ from k8sim_events.analysis import outages
 from k8sim_events.analysis.availability import figures
 from k8sim_events.analysis.causes import with_roots
 from k8sim_events.analysis.replicas import Minimum, counts, judged
-from k8sim_events.analysis.source import Source, duration, ratio, shared
+from k8sim_events.analysis.source import Source, ratio, shared
 from k8sim_events.analysis.spells import OPEN
 from k8sim_events.analysis.stretches import gather
 
@@ -42,11 +42,7 @@ def combined(source: Source, stretches: pl.DataFrame, dips: pl.DataFrame) -> Upt
         fewest_serving=pl.coalesce(fewest.filter(measured > 0).min(), fewest.min()),
     )
     found = outages.joined(dips.sort("workload", "start_us")).sort("start_us", "workload")
-    found = with_roots(source, found, "start").with_columns(
-        start=duration("start_us"),
-        length=duration(pl.col("end_us") - pl.col("start_us")),
-        ongoing=pl.col("end") == OPEN,
-    )
+    found = with_roots(source, found, "start").with_columns(outages.TIMING)
     return Uptime(workloads.sort("workload"), found)
 
 

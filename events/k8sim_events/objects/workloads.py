@@ -232,3 +232,8 @@ def updated_hashes(history: Iterable[ControllerRevision]) -> list[str]:
 
     current = (*revisions[:1], *takewhile(is_respelt, revisions[1:]))
     return [each.labels.get(REVISION_HASH, "") for each in current]
+
+
+def controller_name(kind: str) -> str:
+    """What the controller of this kind calls itself, as in `replicaset-controller`."""
+    return f"{kind.removesuffix('Controller').lower()}-controller"

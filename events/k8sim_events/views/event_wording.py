@@ -15,7 +15,7 @@ from k8sim_events.objects.meta import split_ref
 from k8sim_events.objects.node import Node
 from k8sim_events.objects.placement import toleration_for
 from k8sim_events.objects.policy import PodDisruptionBudget
-from k8sim_events.objects.workloads import Deployment, ReplicaSet, StatefulSet
+from k8sim_events.objects.workloads import Deployment, ReplicaSet, StatefulSet, controller_name
 from k8sim_events.state import LivePod, Record, State
 
 NORMAL, WARNING = "Normal", "Warning"
@@ -47,10 +47,6 @@ def remarks(event: Event, record: Any, state: State) -> Remarks:
     return iter(())
 
 
-def _controller(owner: Manifest) -> str:
-    return f"{owner.kind.removesuffix('Controller').lower()}-controller"
-
-
 def _scheduler(pod: LivePod) -> str:
     return pod.spec.scheduler_name or "default-scheduler"
 
@@ -66,7 +62,7 @@ def _by_owner(state: State, pod: LivePod, verb: str) -> Remarks:
         if isinstance(owner, StatefulSet):
             message = f"{verb.lower()} Pod {pod.name} in StatefulSet {owner.name} successful"
         if not isinstance(owner, Node):
-            yield Remark(owner, NORMAL, f"Successful{verb}", _controller(owner), message)
+            yield Remark(owner, NORMAL, f"Successful{verb}", controller_name(owner.kind), message)
 
 
 @remarks.register
@@ -199,7 +195,7 @@ def _terminating(event: pods.PodTerminating, pod: LivePod, state: State) -> Rema
             message = f"Marking for deletion Pod {pod.namespace}/{pod.name}"
             yield Remark(pod, NORMAL, "TaintManagerEviction", _TAINT_MANAGER, message)
         case pods.PodDeleted(by=who) if (owner := state.owner(pod.controller)) is not None:
-            if who == _controller(owner):
+            if who == controller_name(owner.kind):
                 yield from _by_owner(state, pod, "Delete")
     if pod.phase == "Running" and pod.terminating_since == event.time:
         yield from _killing(state, pod)
@@ -213,7 +209,7 @@ def _refused(event: workloads.PodCreationRefused, owner: Any, state: State) -> R
     elif isinstance(owner, StatefulSet):
         name = event.message.partition('"')[2].partition('"')[0]  # it begins: pods "db-2"
         message = f"create Pod {name} in StatefulSet {owner.name} failed error: {event.message}"
-    yield Remark(owner, WARNING, reason, _controller(owner), message)
+    yield Remark(owner, WARNING, reason, controller_name(owner.kind), message)
 
 
 @remarks.register
@@ -230,45 +226,45 @@ def _scaled(
     if before != event.replicas:
         way = "up" if event.replicas > before else "down"
         message = f"Scaled {way} replica set {scaled.name} from {before} to {event.replicas}"
-        yield Remark(owner, NORMAL, "ScalingReplicaSet", _controller(owner), message)
+        yield Remark(owner, NORMAL, "ScalingReplicaSet", controller_name(owner.kind), message)
 
 
 @remarks.register
 def _paused(event: jobs.JobSuspended | jobs.JobResumed, job: Job, state: State) -> Remarks:
     reason = "Suspended" if isinstance(event, jobs.JobSuspended) else "Resumed"
-    yield Remark(job, NORMAL, reason, _controller(job), f"Job {reason.lower()}")
+    yield Remark(job, NORMAL, reason, controller_name(job.kind), f"Job {reason.lower()}")
 
 
 @remarks.register
 def _job_finished(event: jobs.JobFinished, job: Job, state: State) -> Remarks:
     completed = isinstance(event, jobs.JobCompleted)
     if completed:
-        yield Remark(job, NORMAL, "Completed", _controller(job), "Job completed")
+        yield Remark(job, NORMAL, "Completed", controller_name(job.kind), "Job completed")
     else:
-        yield Remark(job, WARNING, event.reason, _controller(job), event.message)
+        yield Remark(job, WARNING, event.reason, controller_name(job.kind), event.message)
     if isinstance(owner := state.owner(job.controller), CronJob):
         condition = "Complete" if completed else "Failed"
         message = f"Saw completed job: {job.name}, condition: {condition}"
-        yield Remark(owner, NORMAL, "SawCompletedJob", _controller(owner), message)
+        yield Remark(owner, NORMAL, "SawCompletedJob", controller_name(owner.kind), message)
 
 
 @remarks.register
 def _scheduled(event: jobs.JobScheduled, cron_job: CronJob, state: State) -> Remarks:
     message = f"Created job {split_ref(event.job)[2] or event.job}"
-    yield Remark(cron_job, NORMAL, "SuccessfulCreate", _controller(cron_job), message)
+    yield Remark(cron_job, NORMAL, "SuccessfulCreate", controller_name(cron_job.kind), message)
 
 
 @remarks.register
 def _postponed(event: jobs.JobPostponed, cron_job: CronJob, state: State) -> Remarks:
     message = "Not starting job because prior execution is running and concurrency policy is Forbid"
-    yield Remark(cron_job, NORMAL, "JobAlreadyActive", _controller(cron_job), message)
+    yield Remark(cron_job, NORMAL, "JobAlreadyActive", controller_name(cron_job.kind), message)
 
 
 @remarks.register
 def _deleted(event: objects.ObjectDeleted, job: Manifest, state: State) -> Remarks:
     if isinstance(owner := state.owner(job.controller), CronJob):
         message = f"Deleted job {job.name}"
-        yield Remark(owner, NORMAL, "SuccessfulDelete", _controller(owner), message)
+        yield Remark(owner, NORMAL, "SuccessfulDelete", controller_name(owner.kind), message)
 
 
 @remarks.register

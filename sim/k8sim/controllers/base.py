@@ -21,7 +21,7 @@ from k8sim_events.facts.workloads import (
 )
 from k8sim_events.objects.batch import CronJob, Job
 from k8sim_events.objects.meta import OwnerReference, find_condition
-from k8sim_events.objects.workloads import Workload
+from k8sim_events.objects.workloads import Workload, controller_name
 
 T = TypeVar("T", bound=Workload | Job | CronJob)
 
@@ -53,7 +53,7 @@ class Controller(Generic[N]):
         self.sim = sim
         self.state = sim.state
         self.api = api
-        self.name = f"{self.kind.removesuffix('Controller').lower()}-controller"
+        self.name = controller_name(self.kind)
         self.client = Client(sim)
         self.queue: WorkQueue[str] = WorkQueue(sim, self._reconcile, self.workers)
         self.tracked: dict[str, N] = {}

@@ -1,7 +1,7 @@
 """When the control plane is down: while a fault holds it, or its own pods lack a quorum."""
 
 from k8sim.engine import Simulation
-from k8sim_events.durations import SECOND
+from k8sim.kubelet.pressure import HOUSEKEEPING
 from k8sim_events.facts import Event
 from k8sim_events.facts.containers import PodDisplaced
 from k8sim_events.facts.control_plane import (
@@ -15,8 +15,6 @@ from k8sim_events.objects.node import CONTROL_PLANE_ROLES, Node
 from k8sim_events.state import LivePod
 
 _ETCD, _API_SERVER = "etcd", "kube-apiserver"
-_HOUSEKEEPING = 10 * SECOND
-"""How often a kubelet looks at its node's pressure."""
 _RESTART = (
     "A node was down when the control plane came back, and its timers start afresh at once. Real"
     " controllers keep theirs through an outage of under 10 s, and after a longer one wait some"
@@ -100,7 +98,7 @@ class ControlPlaneHealth:
         self._back_at = sim.now
 
     def _pod_displaced(self, event: PodDisplaced, _: object) -> None:
-        if event.reason == "Evicted" and event.time - (self._back_at or 0) <= _HOUSEKEEPING:
+        if event.reason == "Evicted" and event.time - (self._back_at or 0) <= HOUSEKEEPING:
             self._sim.after_anyway(0, self._sim.notice, _LATE_EVICTION, event.seq)
 
     def _lack(self, component: str) -> str:

@@ -16,7 +16,8 @@ from k8sim_events.objects.quantity import amount, format_amount
 from k8sim_events.objects.requests import pod_limits
 from k8sim_events.state import LivePod
 
-_PERIOD = 10 * SECOND
+HOUSEKEEPING = 10 * SECOND
+"""How often a kubelet looks at its node's pressure."""
 _CLEAN_UP = SECOND
 _LINGER = 5 * MINUTE
 _DISK = "ephemeral-storage"
@@ -48,7 +49,9 @@ class Pressure:
         machine = self._sim.state.machines.get(host.name)
         if machine and host not in self._watched:
             self._look_in(
-                _PERIOD - (self._sim.now - machine.heartbeat_origin) % _PERIOD, host, cause
+                HOUSEKEEPING - (self._sim.now - machine.heartbeat_origin) % HOUSEKEEPING,
+                host,
+                cause,
             )
 
     def report(self, host: Host, node: Node, cause: int) -> int:
